@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/card_state.hpp"
+
 namespace perfband {
 
 /// Named facts on how a figure was made, stored as a baseline's `measured_with`.
@@ -43,6 +45,7 @@ struct Case {
   std::string disturbance;          ///< How the machine spoiled the figure; empty if it did not.
   std::optional<double> clock_hz;   ///< The GPU's clock while it was measured.
   std::optional<double> yardstick;  ///< The host's speed while it was measured; see Calibration.
+  CardState card;
   std::vector<Activity> breakdown;
   std::vector<std::string> notes;
 

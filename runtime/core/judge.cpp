@@ -68,6 +68,10 @@ std::string Inquiry::clock_excuse(const Reading& reading) const {
 bool Inquiry::add(Reading reading) {
   seconds_ += reading.seconds;
   Case& candidate = reading.candidate;
+  if (reading.card_before) {
+    card_rounds_.push_back({*reading.card_before, candidate.card,
+                            reading.base ? reading.base->card : CardState(), ""});
+  }
   if (candidate.status == Status::ok) {
     const std::string flaw = ungateable_because(candidate, terms_.policy);
     if (!flaw.empty()) candidate = failed_case(name_, flaw);
@@ -96,6 +100,7 @@ bool Inquiry::add(Reading reading) {
   }
   if (candidate.disturbance.empty()) candidate.disturbance = clock_excuse(reading);
   if (!candidate.disturbance.empty()) {
+    if (reading.card_before) card_rounds_.back().discarded_because = candidate.disturbance;
     spoiled_ = std::move(candidate);
     ++spoiled_count_;
     return true;
@@ -106,15 +111,22 @@ bool Inquiry::add(Reading reading) {
   return false;
 }
 
+CaseResult Inquiry::blank_result() const {
+  CaseResult result;
+  result.name = name_;
+  result.rounds = static_cast<int>(readings_.size());
+  result.card_rounds = card_rounds_;
+  return result;
+}
+
 // Unsteady, once the budget is spent and the machine has spoiled several rounds.
 std::optional<CaseResult> Inquiry::spoiled_result() const {
   const int enough = terms_.rule_alone == Rule::exact ? 1 : 3;
   if (spoiled_count_ < enough || seconds_ < terms_.budget) return std::nullopt;
-  CaseResult result;
-  result.name = name_;
+  CaseResult result = blank_result();
   result.verdict = Verdict::unsteady;
   result.notes = {spoiled_->disturbance};
-  result.rounds = spoiled_count_ + static_cast<int>(readings_.size());
+  result.rounds += spoiled_count_;
   const Expectation now = expectation_of(*spoiled_);
   result.checks.push_back({"", spoiled_->unit, value_in(terms_.expected, ""), spoiled_->median,
                            std::nullopt, main_band(terms_.policy, terms_.expected.value_or(now)),
@@ -174,9 +186,7 @@ std::vector<Gauge> Inquiry::gauges(const std::optional<Expectation>& expected) c
 }
 
 std::optional<CaseResult> Inquiry::result() const {
-  CaseResult result;
-  result.name = name_;
-  result.rounds = static_cast<int>(readings_.size());
+  CaseResult result = blank_result();
   if (ending_) {
     result.verdict = ending_->status == Status::error ? Verdict::error
                      : terms_.expected                ? Verdict::missing

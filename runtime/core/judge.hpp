@@ -14,6 +14,7 @@ struct Reading {
   std::optional<Case> base{};
   std::optional<double> ratio{};  ///< Candidate over base, where turns give it more exactly.
   double seconds = 0;             ///< Charged to the case's budget.
+  std::optional<CardState> card_before{};  ///< For a GPU case.
 };
 
 /// What a case is judged by.
@@ -45,6 +46,7 @@ class Inquiry {
   }
 
  private:
+  [[nodiscard]] CaseResult blank_result() const;
   [[nodiscard]] std::string clock_excuse(const Reading& reading) const;
   [[nodiscard]] std::optional<CaseResult> spoiled_result() const;
   [[nodiscard]] Series series_of(const std::string& metric) const;
@@ -57,6 +59,7 @@ class Inquiry {
   std::vector<Reading> readings_;
   std::optional<Case> ending_;   // A failed or skipped reading, which ends the inquiry.
   std::optional<Case> spoiled_;  // The last reading that the machine spoiled.
+  std::vector<CardRound> card_rounds_;
   std::string unpaired_because_;
   bool paired_ = true;
   int spoiled_count_ = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/band.hpp"
+#include "core/card_state.hpp"
 #include "core/policy.hpp"
 #include "core/statistics.hpp"
 
@@ -54,7 +55,8 @@ struct CaseResult {
   std::vector<Check> checks;       ///< The median or ratio first, if the case has one.
   std::vector<std::string> notes;  ///< The cause of a failure first.
   Pairing pairing = Pairing::none;
-  int rounds = 0;  ///< Processes, or pairs of them, behind the verdict.
+  int rounds = 0;                      ///< Processes, or pairs of them, behind the verdict.
+  std::vector<CardRound> card_rounds;  ///< For a GPU case, discarded rounds included.
   /// What an update would store. Absent unless the case was measured steadily and without error.
   std::optional<Expectation> record;
   bool gone = false;  ///< In the baseline, and the program no longer has it.

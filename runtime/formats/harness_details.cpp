@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "gpu/card_json.hpp"
 #include "kernels/names.hpp"
 
 namespace perfband {
@@ -101,7 +102,8 @@ void apply_harness_details(const Node& row, Case& result) {
   result.method["timer"] = details["timer"].text();
   result.method["cache"] = details["cache"].text();
   if (result.disturbance.empty()) result.disturbance = details.text_at("disturbance");
-  result.clock_hz = details.number_at("clock_hz");
+  merge_later(result.card, read_card_state(details, "card"));
+  if (result.card.sm_mhz) result.clock_hz = *result.card.sm_mhz * 1e6;
   result.breakdown = harness_breakdown(details);
 
   std::vector<std::string> notes = details.texts_at("notes");

@@ -84,10 +84,21 @@ std::vector<Gpu> list_gpus() {
   return gpus;
 }
 
-std::string gpu_disturbance(const Gpu& gpu) {
+GpuCondition gpu_condition(const Gpu& gpu) {
   const card::Monitor monitor(gpu.uuid);
-  const std::string sharing = card::sharing_disturbance(monitor.processes().value_or(0));
-  return sharing.empty() ? card::throttling_disturbance(monitor.reasons().value_or(0)) : sharing;
+  GpuCondition condition;
+  condition.state.sm_mhz = monitor.clock_mhz(card::Monitor::Clock::sm);
+  condition.state.memory_mhz = monitor.clock_mhz(card::Monitor::Clock::memory);
+  const auto reasons = monitor.reasons();
+  if (reasons) {
+    const auto names = card::reason_list(*reasons);
+    condition.state.clock_reasons.emplace(names.begin(), names.end());
+  }
+  condition.disturbance = card::sharing_disturbance(monitor.processes().value_or(0));
+  if (condition.disturbance.empty()) {
+    condition.disturbance = card::throttling_disturbance(reasons.value_or(0));
+  }
+  return condition;
 }
 
 std::vector<std::string> describe_gpu_state(const Gpu& gpu) {
@@ -103,7 +114,7 @@ std::vector<std::string> describe_gpu_state(const Gpu& gpu) {
       "memory clock: " + describe_clock(monitor, card::Monitor::Clock::memory),
       "clock limited by: " + describe_reasons(monitor.reasons()),
       "other processes: " + (processes ? std::to_string(*processes) : "unknown")};
-  if (const std::string disturbance = gpu_disturbance(gpu); !disturbance.empty()) {
+  if (const std::string disturbance = gpu_condition(gpu).disturbance; !disturbance.empty()) {
     lines.push_back("GPU tests would be unsteady now: " + disturbance);
   }
   return lines;

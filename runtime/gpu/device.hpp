@@ -26,9 +26,13 @@ GpuProbe probe_gpu();
 /// Every CUDA device that this process sees, in order; none where probe_gpu() finds none.
 std::vector<Gpu> list_gpus();
 
-/// What would spoil a measurement started now, such as another process; empty if nothing known.
+struct GpuCondition {
+  CardState state;
+  std::string disturbance;  ///< What would spoil a measurement started now; "" if nothing known.
+};
+
 /// Call it while none of perfband's own benchmarks runs, so that a partner does not count.
-std::string gpu_disturbance(const Gpu& gpu);
+GpuCondition gpu_condition(const Gpu& gpu);
 
 /// The card's clocks, throttle reasons and other processes, or that they are unknown.
 std::vector<std::string> describe_gpu_state(const Gpu& gpu);

@@ -4,6 +4,7 @@
 
 #include "baselines/encoding.hpp"
 #include "core/text.hpp"
+#include "gpu/card_json.hpp"
 
 namespace perfband {
 namespace {
@@ -31,6 +32,8 @@ Json case_json(const CaseResult& item) {
     json["pairing"] = pairing_names.at(static_cast<std::size_t>(item.pairing));
   }
   if (item.record) json["record"] = Json::parse(baseline_case_text({*item.record, "", {}}, {}));
+  for (const CardRound& round : item.card_rounds)
+    json["gpu_rounds"].push_back(card_round_json(round));
   if (item.gone) json["gone"] = true;
   return json;
 }
@@ -68,6 +71,8 @@ CaseResult read_case_result(const Node& node) {
   if (const auto record = node.find("record")) {
     item.record = read_baseline_case(*record, {}).expected;
   }
+  for (const Node& round : node.items_at("gpu_rounds"))
+    item.card_rounds.push_back(read_card_round(round));
   item.gone = node.flag_at("gone");
   return item;
 }

@@ -68,7 +68,7 @@ void add_explanation(CaseResult& result, const Reading* latest, const Standard& 
 
 std::vector<CaseResult> judge_in_rounds(Sampler& sampler, const NameFilter& chosen,
                                         const Standard& standard, const RoundHooks& hooks) {
-  std::string disturbance = hooks.disturbance();
+  std::optional<GpuCondition> gpu = hooks.gpu_condition();
   std::vector<Reading> readings = sampler.first_round(chosen);
   std::vector<CaseResult> results(readings.size());
   std::map<std::string, std::pair<Inquiry, CaseResult*>> open;
@@ -86,7 +86,8 @@ std::vector<CaseResult> judge_in_rounds(Sampler& sampler, const NameFilter& chos
     for (Reading& reading : readings) {
       const std::string name = reading.candidate.name;
       auto& [inquiry, slot] = open.at(name);
-      if (!disturbance.empty()) reading.candidate.disturbance = disturbance;
+      if (gpu) reading.card_before = gpu->state;
+      if (gpu && !gpu->disturbance.empty()) reading.candidate.disturbance = gpu->disturbance;
       reading.seconds += paused;
       spoiled = inquiry.add(std::move(reading)) || spoiled;
       if (auto result = inquiry.result()) {
@@ -100,7 +101,7 @@ std::vector<CaseResult> judge_in_rounds(Sampler& sampler, const NameFilter& chos
     hooks.progress(round, in_doubt.size(), results.size());
     paused = spoiled ? std::min(sampling::pause_seconds, standard.budget) : 0;
     pause_for(paused);
-    disturbance = hooks.disturbance();
+    gpu = hooks.gpu_condition();
     readings = sampler.next_round(in_doubt);
   }
 }

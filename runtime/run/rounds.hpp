@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "baselines/baseline.hpp"
+#include "gpu/device.hpp"
 #include "run/sampler.hpp"
 
 namespace perfband {
@@ -23,8 +24,8 @@ struct Standard {
 };
 
 struct RoundHooks {
-  /// What would spoil a round started now; "" if nothing.
-  std::function<std::string()> disturbance;
+  /// Nothing for a test that uses no GPU.
+  std::function<std::optional<GpuCondition>()> gpu_condition;
   std::function<void(int rounds, std::size_t open_cases, std::size_t all_cases)> progress;
 };
 

@@ -122,11 +122,13 @@ class TestRun {
   }
 
   std::vector<CaseResult> judge(Sampler& sampler) {
-    const auto disturbance = [&] { return gpu_ ? gpu_disturbance(*gpu_) : ""; };
+    const auto condition = [&] {
+      return gpu_ ? std::optional(gpu_condition(*gpu_)) : std::nullopt;
+    };
     const auto progress = [&](int rounds, std::size_t open, std::size_t all) {
       progress_(fmt::format("round {}, {} of {} still open", rounds, open, count_of(all, "case")));
     };
-    return judge_in_rounds(sampler, chosen_, standard_, {disturbance, progress});
+    return judge_in_rounds(sampler, chosen_, standard_, {condition, progress});
   }
 
   std::vector<CaseResult> time_cases(Subjects& subjects) {

@@ -34,6 +34,7 @@ Case merge_turns(const std::vector<Case>& turns) {
     if (turn.status != Status::ok) return turn;
     figures.push_back(*turn.median);
     if (turn.yardstick) yardsticks.push_back(*turn.yardstick);
+    merge_later(merged.card, turn.card);
     if (!turn.disturbance.empty()) merged.disturbance = turn.disturbance;
   }
   merged.median = median(figures);

@@ -81,13 +81,20 @@ class CardState(FakeGpuTest):
         card = self.shared_card()
         self.assert_passes(self.project.ctest(FAKE_NVML_REASONS=0x20, FAKE_NVML_HOT_ROUNDS=2,
                                               **card))
-        self.assertGreater(len(list(card["FAKE_CUDA_STATE"].iterdir())), 2)
+        clocks = {"sm_mhz": 1500, "memory_mhz": 2000}
+        cool = {"before": {**clocks, "clock_reasons": ["idle"]},
+                "during": {**clocks, "clock_reasons": []}}
+        hot = {**cool, "during": {**clocks, "clock_reasons": ["software thermal slowdown"]},
+               "discarded": "the GPU is throttled (software thermal slowdown)"}
+        self.assertEqual(self.project.result("gpu")["cases"][0]["gpu_rounds"], [hot, hot, cool])
+        self.assert_passes(self.project.perfband("gate", self.project.build_dir))
 
     def test_the_power_cap_and_an_unknown_state_are_notes(self):
         self.recorded(SPIN)
         self.assert_passes(self.project.ctest(FAKE_NVML_REASONS=0x4), "at its power cap")
         for fault in ("no-nvml", "mute-nvml"):
             self.assert_passes(self.project.ctest(FAKE_CUDA_FAULT=fault), "state is unknown")
+            self.assertEqual(self.project.result("gpu")["cases"][0]["gpu_rounds"], [{}])
 
     def test_a_mig_slice_has_its_own_profile_and_the_cards_throttling(self):
         self.gpu_test(SPIN)
@@ -140,6 +147,9 @@ class Pairing(FakeGpuTest):
         self.recorded(SPIN)
         self.assert_fails(self.project.ctest(FAKE_NVML_REASONS=0x20, **self.base()), "thermal")
         self.assertEqual(self.project.result("gpu")["verdict"], "unsteady")
+        rounds = self.project.result("gpu")["cases"][0]["gpu_rounds"]
+        self.assertEqual([entry["during_base"]["clock_reasons"] for entry in rounds],
+                         [["software thermal slowdown"]] * 3)
 
     def test_processes_that_do_not_fit_together_run_one_at_a_time(self):
         self.recorded(SPIN)

@@ -46,7 +46,7 @@ class Timing(FakeGpuTest):
         self.assertRegex(self.row("spin/2")["label"], r"^cupti, cold, \d+ samples on Fake GPU$")
         label = self.row("in_another_locale", PERFBAND_UNDER_RUNNER=1)["label"]
         details = json.loads(label.removeprefix("perfband-cuda:"))
-        self.assertEqual((details["clock_hz"], details["peak_bandwidth"]), (1.5e9, 1e12))
+        self.assertEqual((details["card"]["sm_mhz"], details["peak_bandwidth"]), (1500, 1e12))
 
     def test_records_are_kept_on_request_even_if_refused(self):
         path = self.project.root / "records.jsonl"

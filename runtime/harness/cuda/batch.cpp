@@ -1,6 +1,5 @@
 #include "batch.hpp"
 
-#include <algorithm>
 #include <locale>
 #include <sstream>
 
@@ -77,31 +76,38 @@ std::string json_work(const Work& work) {
 
 std::string json_reading(const CardReading& reading) {
   return json_object({{"sm_mhz", json_number(reading.sm_mhz)},
+                      {"memory_mhz", json_number(reading.memory_mhz)},
                       {"reasons", json_number(reading.reasons)},
                       {"processes", json_number(reading.processes)}});
 }
 
-card::Reasons reasons_seen(const Batch& batch) {
-  card::Reasons reasons = 0;
-  for (const CardReading& reading : batch.readings) reasons |= reading.reasons.value_or(0);
+std::optional<card::Reasons> reasons_seen(const Batch& batch) {
+  std::optional<card::Reasons> reasons;
+  for (const CardReading& reading : batch.readings) {
+    if (reading.reasons) reasons = reasons.value_or(0) | *reading.reasons;
+  }
   return reasons;
 }
 
 // An earlier reading may find the card still waking from idle.
-std::optional<double> final_clock_hz(const Batch& batch) {
-  if (batch.readings.empty() || !batch.readings.back().sm_mhz) return std::nullopt;
-  return *batch.readings.back().sm_mhz * 1e6;
+std::string json_card(const Batch& batch) {
+  const CardReading last = batch.readings.empty() ? CardReading() : batch.readings.back();
+  const auto reasons = reasons_seen(batch);
+  return json_object(
+      {{"sm_mhz", json_number(last.sm_mhz)},
+       {"memory_mhz", json_number(last.memory_mhz)},
+       {"clock_reasons", reasons ? json_array(card::reason_list(*reasons), json_text) : "null"}});
 }
 
 std::vector<std::string> card_notes(const Batch& batch) {
-  const auto has_reasons = [](const CardReading& reading) { return reading.reasons.has_value(); };
+  const auto reasons = reasons_seen(batch);
   if (!batch.nvml_absence.empty()) {
     return {"the GPU's state is unknown, because " + batch.nvml_absence};
   }
-  if (std::none_of(batch.readings.begin(), batch.readings.end(), has_reasons)) {
+  if (!reasons) {
     return {"the GPU's state is unknown, because NVML gives no throttle reasons for it"};
   }
-  if ((reasons_seen(batch) & card::power_cap) != 0) return {"the GPU ran at its power cap"};
+  if ((*reasons & card::power_cap) != 0) return {"the GPU ran at its power cap"};
   return {};
 }
 
@@ -111,7 +117,7 @@ JsonMembers batch_members(const Batch& batch) {
           {"timer", json_text(batch.timer)},
           {"cache", json_text(batch.cache)},
           {"samples", json_number(batch.samples)},
-          {"clock_hz", json_number(final_clock_hz(batch))},
+          {"card", json_card(batch)},
           {"peak_bandwidth", json_number(batch.peak_bandwidth)},
           {"disturbance", json_text(disturbance_of(batch))},
           {"notes", json_array(card_notes(batch), json_text)},
@@ -127,7 +133,7 @@ std::string disturbance_of(const Batch& batch) {
       return card::sharing_disturbance(processes - batch.own_processes);
     }
   }
-  return card::throttling_disturbance(reasons_seen(batch));
+  return card::throttling_disturbance(reasons_seen(batch).value_or(0));
 }
 
 std::string label_for_runner(const Batch& batch) {

@@ -13,6 +13,7 @@ struct CardReading {
   std::optional<unsigned> sm_mhz;
   std::optional<unsigned long long> reasons;
   std::optional<unsigned> processes;
+  std::optional<unsigned> memory_mhz{};
 };
 
 /// All that one call of measure() learned.

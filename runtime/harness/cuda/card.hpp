@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace perfband::card {
 
@@ -74,7 +75,7 @@ using Reasons = unsigned long long;
 constexpr Reasons power_cap = 0x4;
 constexpr Reasons throttling = 0x8 | 0x20 | 0x40 | 0x80;
 
-inline std::string reason_names(Reasons reasons) {
+inline std::vector<std::string> reason_list(Reasons reasons) {
   static constexpr std::array<std::pair<Reasons, const char*>, 9> known{{
       {0x1, "idle"},
       {0x2, "application clock setting"},
@@ -86,11 +87,17 @@ inline std::string reason_names(Reasons reasons) {
       {0x80, "power brake"},
       {0x100, "display clock setting"},
   }};
-  std::string names;
+  std::vector<std::string> names;
   for (const auto& [bit, name] : known) {
-    if ((reasons & bit) != 0) names += (names.empty() ? "" : ", ") + std::string(name);
+    if ((reasons & bit) != 0) names.emplace_back(name);
   }
   return names;
+}
+
+inline std::string reason_names(Reasons reasons) {
+  std::string text;
+  for (const std::string& name : reason_list(reasons)) text += (text.empty() ? "" : ", ") + name;
+  return text;
 }
 
 /// How throttling spoils a measurement; "" if these reasons do not.

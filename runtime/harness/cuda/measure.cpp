@@ -83,8 +83,8 @@ const card::Monitor& monitor() {
 }
 
 CardReading read_card() {
-  return {monitor().clock_mhz(card::Monitor::Clock::sm), monitor().reasons(),
-          monitor().processes()};
+  return {monitor().clock_mhz(card::Monitor::Clock::sm), monitor().reasons(), monitor().processes(),
+          monitor().clock_mhz(card::Monitor::Clock::memory)};
 }
 
 // A blocking stream, so that events also enclose what a body puts on the default stream.

@@ -142,7 +142,10 @@ TEST(Update, APartialRunDeletesNothing) {
 }
 
 TEST(ResultFile, RoundTripsAndRefusesAPassThatItsCasesDeny) {
-  const std::string text = result_text(result_with({judged("a\n\"", Verdict::regressed, 3e-6)}));
+  CaseResult item = judged("a\n\"", Verdict::regressed, 3e-6);
+  const CardState hot{1200, 2000, std::set<std::string>{"power brake"}};
+  item.card_rounds = {{hot, hot, hot, "throttled"}, {}};
+  const std::string text = result_text(result_with({item}));
   EXPECT_EQ(result_text(parse_result(text, "")), text);
   std::string forged = text;
   forged.replace(forged.find("regressed"), 9, "pass");

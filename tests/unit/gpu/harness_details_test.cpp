@@ -77,6 +77,8 @@ TEST(HarnessDetails, OneSpoiledRepetitionSpoilsTheCase) {
   apply_label(label_for_runner(hot), result);
   apply_label(label_for_runner(steady_batch()), result);
   EXPECT_EQ(result.disturbance, "the GPU is throttled (software thermal slowdown)");
+  EXPECT_EQ(result.card.clock_reasons,
+            (std::set<std::string>{"idle", "software thermal slowdown"}));
 }
 
 TEST(HarnessDetails, APartnerIsNoDisturbanceButAThirdProcessIs) {
