@@ -35,6 +35,9 @@ struct Baseline {
 Baseline parse_baseline(std::string text, const std::string& name);
 std::string baseline_text(const Baseline& baseline);
 
+/// The distinct keys that this release ignores, sorted. One may be a misspelt setting.
+std::vector<std::string> unknown_keys(const Baseline& baseline);
+
 /// Identifies the content, however the file was spaced; "none" for no baseline.
 std::string baseline_digest(const std::optional<Baseline>& baseline);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 
 #include "baselines/encoding.hpp"
 #include "core/quantity.hpp"
@@ -133,6 +134,18 @@ Baseline parse_baseline(std::string text, const std::string& name) {
     baseline.cases[case_name] = read_baseline_case(node, baseline.measured_with);
   }
   return baseline;
+}
+
+std::vector<std::string> unknown_keys(const Baseline& baseline) {
+  std::set<std::string> keys;
+  const auto add = [&](const UnknownMembers& members) {
+    for (const auto& member : members) keys.insert(member.first);
+  };
+  add(baseline.unknown);
+  add(baseline.unknown_in_policy);
+  for (const auto& rule : baseline.unknown_in_metric_rules) add(rule.second);
+  for (const auto& entry : baseline.cases) add(entry.second.unknown);
+  return {keys.begin(), keys.end()};
 }
 
 }  // namespace perfband

@@ -2,13 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace perfband {
 
 Verdict overall_verdict(const std::vector<CaseResult>& cases, bool advisory) {
   Verdict worst = Verdict::skipped;
-  for (const CaseResult& item : cases) worst = worse_of(worst, item.verdict, advisory);
+  for (const CaseResult& item : cases) {
+    // A case that was measured, with nothing to compare it with, does not make its test a skip.
+    const Verdict least = item.checks.empty() ? Verdict::skipped : Verdict::pass;
+    worst = worse_of(worst, std::max(least, item.verdict), advisory);
+  }
   return worst;
 }
 

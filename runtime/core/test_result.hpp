@@ -26,6 +26,8 @@ struct TestResult {
   bool paired = false;
   bool advisory = false;  ///< As applied: CMake and the baseline both say so.
 
+  bool has_profile = true;  ///< Its baselines had a folder. This is not stored.
+
   Policy policy;        ///< CMake's, which an update writes to the baseline.
   Facts measured_with;  ///< Build type, compiler, driver.
   std::vector<CaseResult> cases;

@@ -1,13 +1,14 @@
 #include "run/base_build.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/test_result.hpp"
 
 namespace perfband {
 
-std::optional<TestSpec> spec_in_base(const Path& base, const TestTree& tree, const TestSpec& spec) {
+Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpec& spec) {
   // CTest starts tests in their own folders, so a relative path is read from where ctest was typed.
   const char* typed_in = std::getenv("PWD");
   Path folder = base;
@@ -27,13 +28,17 @@ std::optional<TestSpec> spec_in_base(const Path& base, const TestTree& tree, con
   }
   const auto tests = other.manifest().tests;
   if (tests.empty()) throw Error("PERFBAND_BASE: {} holds no perf tests", base.string());
-  if (std::none_of(tests.begin(), tests.end(), [&](const ListedTest& test) {
-        return test.name == spec.name && test.kind == spec.kind;
-      })) {
-    return std::nullopt;
+  std::set<std::string> names;
+  for (const ListedTest& test : tests) {
+    if (test.kind == spec.kind) names.insert(test.name);
+  }
+  if (names.count(spec.name) == 0) {
+    const auto own = tree.manifest().tests;
+    const auto in_both = [&](const ListedTest& test) { return names.count(test.name) != 0; };
+    return {std::nullopt, std::any_of(own.begin(), own.end(), in_both)};
   }
   TestSpec partner = other.spec(spec.name);
-  if (!partner.skip_reason.empty()) return std::nullopt;
+  if (!partner.skip_reason.empty()) return {};
   if (!build_type_conflict(partner.built_with, build_type).empty()) {
     throw Error("PERFBAND_BASE is a {} build and this is {}; build both alike",
                 fact(partner.built_with, "build_type"), build_type);
@@ -43,7 +48,7 @@ std::optional<TestSpec> spec_in_base(const Path& base, const TestTree& tree, con
   if (program.is_absolute() && !std::filesystem::exists(program)) {
     throw Error("PERFBAND_BASE: {} does not exist; build the base first", program.string());
   }
-  return partner;
+  return {partner};
 }
 
 }  // namespace perfband

@@ -6,8 +6,14 @@
 
 namespace perfband {
 
-/// The test's counterpart in the base build or bundle; nothing if the base lacks or cannot run it.
+/// A test's counterpart in the base build or bundle.
+struct Counterpart {
+  std::optional<TestSpec> spec;  ///< Nothing if the base lacks the test or cannot run it.
+  /// The base lacks the test, yet has others of its kind in common, so it is no unrelated build.
+  bool is_added = false;
+};
+
 /// Throws Error for a base that holds no perf tests, or that is `tree` itself.
-std::optional<TestSpec> spec_in_base(const Path& base, const TestTree& tree, const TestSpec& spec);
+Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpec& spec);
 
 }  // namespace perfband

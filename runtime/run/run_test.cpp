@@ -7,6 +7,7 @@
 #include "kernels/kernels.hpp"
 #include "os/clock.hpp"
 #include "os/supervision.hpp"
+#include "run/absent_cases.hpp"
 #include "run/base_build.hpp"
 #include "run/profile.hpp"
 #include "run/reservation.hpp"
@@ -29,8 +30,8 @@ class TestRun {
   void run() {
     describe_test();
     if (!spec_.skip_reason.empty()) return skip(spec_.skip_reason);
-    std::optional<TestSpec> base_spec;
-    if (!settings_.base.empty()) base_spec = spec_in_base(settings_.base, tree_, spec_);
+    if (!settings_.base.empty()) counterpart_ = counterpart_in(settings_.base, tree_, spec_);
+    const std::optional<TestSpec>& base_spec = counterpart_.spec;
 
     const Reservation reservation(spec_.kind, [&] { progress_("waiting for another perf test"); });
     if (spec_.kind == "gpu") {
@@ -50,7 +51,7 @@ class TestRun {
     std::unique_ptr<Sampler> sampler;
     if (spec_.kind == "static") sampler = kernel_sampler(subjects);
     result_.profile = profile(subjects);
-    if (const std::string conflict = load_standard(base_spec); !conflict.empty()) {
+    if (const std::string conflict = load_standard(); !conflict.empty()) {
       return skip(conflict + "; use that build type, or update with PERFBAND_FORCE=1");
     }
     result_.cases = sampler ? judge(*sampler) : time_cases(subjects);
@@ -82,7 +83,7 @@ class TestRun {
   }
 
   // Returns why the baseline does not apply to this build, if so.
-  std::string load_standard(const std::optional<TestSpec>& base_spec) {
+  std::string load_standard() {
     auto baseline = load_baseline(baseline_path(spec_.baseline_dir, result_.profile, spec_.name));
     result_.baseline_digest = baseline_digest(baseline);
     result_.advisory = spec_.policy.advisory && (!baseline || baseline->policy.advisory);
@@ -90,12 +91,13 @@ class TestRun {
     standard_.trusts_configured = settings_.recording;
     standard_.has_profile =
         settings_.recording || std::filesystem::is_directory(spec_.baseline_dir / result_.profile);
+    result_.has_profile = standard_.has_profile;
     standard_.has_base = !settings_.base.empty();
     standard_.kind = spec_.kind;
     standard_.budget = spec_.budget;
-    if (base_spec) {
-      standard_.base_baseline =
-          load_baseline(baseline_path(base_spec->baseline_dir, result_.profile, spec_.name));
+    if (counterpart_.spec) {
+      standard_.base_baseline = load_baseline(
+          baseline_path(counterpart_.spec->baseline_dir, result_.profile, spec_.name));
     }
     if (!baseline) return "";
     for (const auto& entry : baseline->cases) committed_names_.push_back(entry.first);
@@ -112,6 +114,10 @@ class TestRun {
       result_.notes.emplace_back(
           "CMake's policy differs from the baseline's, so the stricter applies until the baselines "
           "are updated");
+    }
+    if (const auto keys = unknown_keys(baseline); !keys.empty()) {
+      result_.notes.push_back("the baseline has keys that are kept but have no effect: " +
+                              join(keys, ", "));
     }
     for (const char* key : {"driver", "compiler"}) {
       const std::string before = fact(baseline.measured_with, key);
@@ -160,24 +166,6 @@ class TestRun {
     return {names.begin(), names.end()};
   }
 
-  void add_missing_cases(const Subjects& subjects) {
-    const auto expected = expected_names(subjects);
-    std::set<std::string> unseen(expected.begin(), expected.end());
-    for (CaseResult& item : result_.cases) {
-      const bool was_expected = unseen.erase(item.name) != 0;
-      if (was_expected && item.verdict == Verdict::skipped) item.verdict = Verdict::missing;
-    }
-    for (const auto& name : unseen) {
-      if (!chosen_(name)) continue;
-      CaseResult& item = result_.cases.emplace_back();
-      item.name = name;
-      item.verdict = Verdict::missing;
-      item.gone = true;
-      item.notes = {
-          "it has a baseline but was not measured; after a rename, use `perfband rename`"};
-    }
-  }
-
   void conclude(const Subjects& subjects) {
     auto& cases = result_.cases;
     if (cases.empty() && result_.partial) return skip("PERFBAND_CASES matches none of its cases");
@@ -193,10 +181,11 @@ class TestRun {
     }
     result_.measured = true;
     result_.paired = count([](auto& item) { return item.pairing == Pairing::paired; }) > 0;
-    if (!standard_.has_profile && result_.paired) excuse_unpaired_cases();
-    add_missing_cases(subjects);
+    const bool pair_alone = !standard_.has_profile && (result_.paired || counterpart_.is_added);
+    if (pair_alone) settle_by_pair_alone(result_, subjects.base_names, chosen_);
+    add_missing_cases(cases, expected_names(subjects), chosen_);
     result_.verdict = overall_verdict(cases, result_.advisory);
-    if (!standard_.has_profile && !result_.paired && result_.verdict == Verdict::new_case) {
+    if (!standard_.has_profile && !pair_alone && result_.verdict == Verdict::new_case) {
       skip(fmt::format("there are no baselines for this machine yet: {} does not exist",
                        (spec_.baseline_dir / result_.profile).string()));
     }
@@ -209,22 +198,13 @@ class TestRun {
     }
   }
 
-  void excuse_unpaired_cases() {
-    for (CaseResult& item : result_.cases) {
-      if (item.verdict != Verdict::new_case) continue;
-      item.verdict = Verdict::skipped;
-      for (Check& check : item.checks) check.verdict = Verdict::skipped;
-      item.notes.insert(item.notes.begin(),
-                        "neither the base nor a baseline has it to compare with");
-    }
-  }
-
   const TestTree& tree_;
   const RunSettings& settings_;
   const Progress& progress_;
   TestResult& result_;
   TestSpec spec_;
   NameFilter chosen_;
+  Counterpart counterpart_;
   std::optional<Gpu> gpu_;
   Standard standard_;
   std::vector<std::string> committed_names_;

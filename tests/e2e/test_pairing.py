@@ -71,6 +71,9 @@ class PairingChecks:
         self.assert_fails(self.paired("a 8 b 7", "a 7 b 7"), "regressed a")
         self.assert_fails(self.paired("a 7 renamed 9", "a 7 b 7"), "missing b")
         self.assert_fails(self.paired("a 7 b 7", "a crash"), "no baselines for this machine")
+        for base_script in ("a 7 b fail", "a 7 b crash"):
+            self.assert_fails(self.paired("a 7 b 900", base_script), "new b")
+        self.assert_passes(self.paired("a 7 b 7", "a 7 b 7 c 7"), "only the base has: c")
 
     def test_cases_that_are_not_chosen_never_run(self):
         self.recorded_pair("a 100 b 100")
@@ -122,6 +125,18 @@ class Bases(ProjectTest):
         project = self.project
         self.assert_fails(project.ctest(PERFBAND_BASE=project.source), "holds no perf tests")
         self.assert_fails(project.ctest(PERFBAND_BASE=project.build_dir), "this very build")
+
+    def test_with_no_profile_a_test_may_be_added_but_an_unrelated_base_judges_nothing(self):
+        project, base = self.project, self.new_project()
+        project.cmake_lists(project.scripted("t") + project.scripted("added"))
+        project.script("added", {"b": 10})
+        project.configure()
+        for name, check in (("t", self.assert_passes), ("unrelated", self.assert_fails)):
+            base.cmake_lists(base.scripted(name))
+            base.script(name, {"a": 10})
+            base.configure()
+            check(project.ctest(PERFBAND_BASE=base.build_dir, PERFBAND_STRICT=1), "b (unpaired)")
+            check(project.perfband("gate", project.build_dir))
 
     def test_against_builds_a_revision_and_leaves_the_work_tree_alone(self):
         project = self.project
