@@ -76,7 +76,7 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     return update;
   }
   Baseline next = old.value_or(Baseline());
-  bool recorded = false;
+  std::size_t recorded = 0;
   for (const CaseResult& item : result.cases) {
     if (options.chooses_case && !options.chooses_case(item.name)) continue;
     const bool known = next.cases.count(item.name) != 0;
@@ -85,13 +85,19 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
         !result.partial && (item.gone || (options.force && item.verdict == Verdict::missing));
     if (const std::string change = update_case(next, item, removes); !change.empty()) {
       update.changes.push_back(item.name + ": " + change);
-      recorded = recorded || !removes;
+      if (!removes) ++recorded;
     } else if (!removes && fails(item.verdict, false)) {
       update.refusals.push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
                                             item.notes.empty() ? "" : ": " + item.notes[0]));
     }
   }
-  if (recorded) {
+  if (old && old->policy.reference != result.policy.reference && recorded < next.cases.size()) {
+    update.changes.clear();
+    update.refusals.emplace_back(
+        "RELATIVE_TO has changed, so every case has to be recorded at once");
+    return update;
+  }
+  if (recorded > 0) {
     for (const auto& [key, value] : result.measured_with) next.measured_with[key] = value;
     share_method(next);
   }
@@ -99,7 +105,7 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     next.policy = result.policy;
     if (old) update.changes.push_back("policy: " + policy_text(result.policy));
   }
-  if (old ? baseline_text(next) != baseline_text(*old) : recorded) update.baseline = next;
+  if (old ? baseline_text(next) != baseline_text(*old) : recorded > 0) update.baseline = next;
   return update;
 }
 

@@ -27,16 +27,19 @@ double best_of(const std::vector<double>& values, Better better) {
   return quantile(values, better == Better::lower ? 0 : 1);
 }
 
-std::string noise_warning(const Series& series, const Band& band, const std::string& metric) {
+std::string noise_warning(const Gauge& gauge) {
+  const Series& series = gauge.own;
+  const Band& band = gauge.band;
   const double needed = tolerance_needed(series, band.better);
   if (needed <= band.tolerance || needed * std::abs(estimate(series, band.better)) <= band.floor) {
     return "";
   }
   return fmt::format(
       "{}noisier than its {} band; it would hold about {:.0f}%. Gate it against a base build "
-      "(PERFBAND_BASE) or a reference (RELATIVE_TO), or give it a tolerance of its own",
-      metric.empty() ? "" : metric + " is ", format_percent(band.tolerance),
-      std::ceil(std::min(needed, 10.0) * 100));
+      "(PERFBAND_BASE){}, or give it a tolerance of its own",
+      gauge.metric.empty() ? "" : gauge.metric + " is ", format_percent(band.tolerance),
+      std::ceil(std::min(needed, 10.0) * 100),
+      gauge.unit == "s" ? " or a reference (RELATIVE_TO)" : "");
 }
 
 std::string slow_machine_excuse(const Check& check, const MachineTrace& trace) {
@@ -81,7 +84,7 @@ std::optional<Check> check_alone(Gauge& gauge, CaseResult& result) {
   }
   if (check.verdict != Verdict::pass) {
     gauge.to_record = check.measured;
-    add_note(result, noise_warning(gauge.own, gauge.band, gauge.metric));
+    add_note(result, noise_warning(gauge));
   } else if (seeks_quiet_moments(gauge.own.rule) &&
              locate(*gauge.committed, *check.measured, gauge.band) == Position::worse) {
     check.measured = best_of(gauge.own.values, gauge.band.better);

@@ -127,7 +127,6 @@ std::string cdash_measurements(const TestResult& result) {
           xml_attribute(check_name_in(item, check) + unit), *check.measured);
     }
   }
-  // CTest hides them only in a dashboard run; elsewhere, one line is the least clutter.
   return text.empty() ? "" : "\n" + text + "\n";
 }
 

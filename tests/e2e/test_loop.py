@@ -32,7 +32,7 @@ class Loop(ProjectTest):
             "  verdict    case  baseline  measured  change  band  interval",
             "  regressed  a/1   10.00 us  12.00 us  +20.0%  5%    +20.0% to +20.0%",
             "  pass       b/2   20.00 us  20.00 us   +0.0%  5%"])
-        fix = done.stdout.splitlines()[-3]
+        fix = done.stdout.splitlines()[-1]
         self.assert_passes(project.run("sh", "-c", fix), "a/1: 10.00 us to 12.00 us")
         self.assert_passes(project.ctest())
 
@@ -144,8 +144,15 @@ class Loop(ProjectTest):
         self.assert_passes(project.update(), "skipped: it needs a GPU", "1 file written")
         self.assert_fails(project.ctest(PERFBAND_STRICT=1), "it needs a GPU")
 
+    def test_a_misspelt_key_is_named(self):
+        project = self.start(cases={"a": 10})
+        path = project.baseline_path("t")
+        path.write_text(path.read_text().replace('{"median"', '{"tolerence": "1%", "median"'))
+        self.assert_passes(project.ctest(), "have no effect: tolerence")
+
     def test_medians_reach_cdash(self):
         project = self.start(cases={'a<"&>': 10, **{f"b/{n}": 20 for n in range(50)}})
+        self.assertNotIn("CTestMeasurement", project.ctest().stdout)
         project.check("ctest", "-T", "Test", cwd=project.build_dir)
         tree = ElementTree.parse(next(project.build_dir.glob("Testing/*/Test.xml")))
         values = [float(item.findtext("Value")) for item in tree.iter("NamedMeasurement")

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "os/clock.hpp"
+#include "os/environment.hpp"
 #include "os/supervision.hpp"
 #include "report/test_output.hpp"
 #include "results/result_file.hpp"
@@ -13,7 +14,7 @@
 namespace perfband {
 namespace {
 
-std::string update_command_for(const TestTree& tree, const std::string& test) {
+std::string update_command_for(const TestTree& tree, const TestResult& result) {
   const std::string root = shell_word(tree.root().string());
   const std::string target = tree.manifest().update_target;
   if (target.empty()) {
@@ -22,8 +23,18 @@ std::string update_command_for(const TestTree& tree, const std::string& test) {
   }
   const std::string config =
       tree.configuration().empty() ? "" : " --config " + shell_word(tree.configuration());
-  return fmt::format("PERFBAND_TESTS={} cmake --build {}{} --target {}",
-                     shell_word("^" + regex_literal(test) + "$"), root, config, target);
+  const std::string command = fmt::format("cmake --build {}{} --target {}", root, config, target);
+  // Recording one test would create the profile, and all its other tests would then fail as new.
+  if (!result.has_profile) return command;
+  return fmt::format("PERFBAND_TESTS={} {}", shell_word("^" + regex_literal(result.test) + "$"),
+                     command);
+}
+
+// CTest hides measurement tags only in a dashboard run. Under a bare `-T Test`, older releases set
+// no variable, but have written the tag file.
+bool is_dashboard_run(const TestTree& tree) {
+  return !environment("DASHBOARD_TEST_FROM_CTEST").empty() ||
+         std::filesystem::exists(tree.root() / "Testing" / "TAG");
 }
 
 // Only an update reads progress; in a test's own output, the verdict has to come first.
@@ -63,8 +74,8 @@ int run_one_test(const TestTree& tree, const std::string& test) {
     status = exit_status::unusable;
   }
   result.seconds = monotonic_seconds() - start;
-  fmt::print("{}", test_output(result, update_command_for(tree, test)));
-  fmt::print("{}", cdash_measurements(result));
+  fmt::print("{}", test_output(result, update_command_for(tree, result)));
+  if (is_dashboard_run(tree)) fmt::print("{}", cdash_measurements(result));
   write_file_atomically(tree.result_path(test), result_text(result));
   return status;
 }

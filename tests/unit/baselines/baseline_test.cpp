@@ -141,6 +141,15 @@ TEST(Update, APartialRunDeletesNothing) {
   EXPECT_FALSE(update_sample(result).baseline);
 }
 
+TEST(Update, NeverKeepsAFigureFromAnotherReference) {
+  TestResult result = result_with(
+      {judged("gemm/64", Verdict::new_case, 3e-6), judged("gemm/1024", Verdict::unsteady, {})});
+  result.policy.reference = "cublas";
+  EXPECT_FALSE(update_sample(result).baseline);
+  result.cases[1] = judged("gemm/1024", Verdict::new_case, 4e-6);
+  EXPECT_EQ(update_sample(result).baseline.value().policy.reference, "cublas");
+}
+
 TEST(ResultFile, RoundTripsAndRefusesAPassThatItsCasesDeny) {
   CaseResult item = judged("a\n\"", Verdict::regressed, 3e-6);
   const CardState hot{1200, 2000, std::set<std::string>{"power brake"}};
