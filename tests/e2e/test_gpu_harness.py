@@ -30,6 +30,15 @@ class Timing(FakeGpuTest):
                  for timer in ("events", "events-unblocked")]
         self.assertEqual([round(time) for time in times], [13000, 17000])
 
+    def test_work_on_the_default_stream_is_timed(self):
+        for timer, nanoseconds in (("cupti", 10000), ("events", 12000)):
+            row = self.row("on_default_stream", PERFBAND_CUDA_TIMER=timer)
+            self.assertAlmostEqual(row["real_time"], nanoseconds, 1)
+
+    def test_a_wall_clock_that_is_being_corrected_stretches_nothing(self):
+        row = self.row("spin/100", FAKE_CUDA_FAULT="slewed-clock")
+        self.assertAlmostEqual(row["real_time"], 101000)
+
     def test_the_cache_is_flushed_unless_it_is_to_be_warm(self):
         rows = self.rows("^cache/")
         self.assertAlmostEqual(rows["cache/cold"]["real_time"] / rows["cache/warm"]["real_time"], 2)
@@ -107,6 +116,11 @@ class Refusals(FakeGpuTest):
                       self.row(name, PERFBAND_CUDA_TIMER="events")["error_message"])
         self.assertAlmostEqual(self.row(name, PERFBAND_CUDA_TIMER="events-unblocked")["real_time"],
                                212000, 1)
+
+    def test_a_body_that_fills_the_launch_queue_cannot_be_held_back(self):
+        self.assertIn("fills the launch queue",
+                      self.row("many_launches", PERFBAND_CUDA_TIMER="events")["error_message"])
+        self.assertEqual(self.row("many_launches")["launches"], 2000)
 
     def test_bad_settings(self):
         for env, words in (({"PERFBAND_CUDA_TIMER": "event"}, "cupti, events or events-unblocked"),

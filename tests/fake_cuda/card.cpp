@@ -17,12 +17,15 @@
 namespace fake {
 namespace {
 
+constexpr int nvml_uninitialized = 1;
 constexpr int nvml_invalid_argument = 2;
 constexpr int nvml_not_supported = 3;
 constexpr int nvml_not_found = 6;
 constexpr int nvml_insufficient_size = 7;
 constexpr int nvml_no_driver = 9;
 
+bool driver_started = false;
+bool nvml_started = false;
 bool has_context = false;
 unsigned earlier_contexts = 0;
 
@@ -100,6 +103,13 @@ double number(const char* name, double otherwise) {
 
 bool fault(const char* name) { return setting("FAKE_CUDA_FAULT") == name; }
 
+cudaError_t start_driver() {
+  if (visible().empty()) return cudaErrorNoDevice;
+  const auto status = static_cast<cudaError_t>(number("FAKE_CUDA_INIT", 0));
+  driver_started = status == cudaSuccess;
+  return status;
+}
+
 cudaError_t open_context() {
   if (has_context) return cudaSuccess;
   const unsigned others = count_contexts(true);
@@ -120,10 +130,7 @@ using namespace fake;
 
 extern "C" {
 
-CUresult cuInit(unsigned) {
-  if (visible().empty()) return CUDA_ERROR_NO_DEVICE;
-  return static_cast<CUresult>(number("FAKE_CUDA_INIT", 0));
-}
+CUresult cuInit(unsigned) { return static_cast<CUresult>(start_driver()); }
 
 CUresult cuGetErrorString(CUresult, const char** text) {
   *text = "scripted error";
@@ -136,11 +143,13 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
+  if (!driver_started) return CUDA_ERROR_NOT_INITIALIZED;
   *count = static_cast<int>(visible().size());
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  if (!driver_started) return CUDA_ERROR_NOT_INITIALIZED;
   if (ordinal >= static_cast<int>(visible().size())) return CUDA_ERROR_INVALID_DEVICE;
   *device = visible()[ordinal];
   return CUDA_SUCCESS;
@@ -169,14 +178,19 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                                       stream));
 }
 
-int nvmlInit_v2() { return fault("no-nvml") ? nvml_no_driver : 0; }
+int nvmlInit_v2() {
+  nvml_started = !fault("no-nvml");
+  return nvml_started ? 0 : nvml_no_driver;
+}
 
 int nvmlSystemGetDriverVersion(char* version, unsigned size) {
+  if (!nvml_started) return nvml_uninitialized;
   std::snprintf(version, size, "1.2.3");
   return 0;
 }
 
 int nvmlDeviceGetHandleByUUID(const char* uuid, Card** device) {
+  if (!nvml_started) return nvml_uninitialized;
   const auto found = std::find_if(cards().begin(), cards().end(),
                                   [&](const Card& card) { return card.uuid == uuid; });
   if (found == cards().end()) return nvml_not_found;

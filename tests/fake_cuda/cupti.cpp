@@ -1,7 +1,11 @@
 // CUPTI's activity API. Records come back in reverse, and in several buffers.
 #include <cupti.h>
 
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
 #include <cstring>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -38,7 +42,16 @@ std::uint32_t last_call = 0;
 std::size_t dropped_count = 0;
 bool holds_incomplete = false;
 bool subscribed = false;
-thread_local std::vector<std::pair<CUpti_ExternalCorrelationKind, std::uint64_t>> tags;
+bool follows_wall_clock = true;
+thread_local std::map<CUpti_ExternalCorrelationKind, std::vector<std::uint64_t>> tags;
+
+// The GPU's times are interpolated onto a clock of the host, so durations take on its rate.
+std::uint64_t host_timestamp(std::uint64_t time) {
+  if (fault("no-timestamps")) return 0;
+  if (!follows_wall_clock) return time;
+  constexpr std::uint64_t since_the_epoch = 1'800'000'000'000'000'000;
+  return since_the_epoch + time + (fault("slewed-clock") ? time / 12 : 0);
+}
 
 Record blank(CUpti_ActivityKind kind) {
   Record record;
@@ -77,10 +90,11 @@ std::uint32_t trace_call(Api api) {
   Record record =
       blank(api == Api::runtime ? CUPTI_ACTIVITY_KIND_RUNTIME : CUPTI_ACTIVITY_KIND_DRIVER);
   if (enabled.count(record.any.kind) == 0) return call;
-  if (!tags.empty()) {
+  for (const auto& [kind, stack] : tags) {
+    if (stack.empty()) continue;
     Record link = blank(CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION);
-    link.link.externalKind = tags.back().first;
-    link.link.externalId = tags.back().second;
+    link.link.externalKind = kind;
+    link.link.externalId = stack.back();
     link.link.correlationId = call;
     keep(link);
   }
@@ -89,13 +103,13 @@ std::uint32_t trace_call(Api api) {
   return call;
 }
 
-void trace_work(const Operation& operation, std::uint32_t call, std::uint32_t stream,
-                std::uint64_t start, std::uint64_t end) {
+void trace_work(const Operation& operation, Calls calls, std::uint32_t stream, std::uint64_t start,
+                std::uint64_t end) {
   const auto stamp = [&](auto& work) {
-    work.start = fault("no-timestamps") ? 0 : start;
-    work.end = fault("no-timestamps") ? 0 : end;
+    work.start = host_timestamp(start);
+    work.end = host_timestamp(end);
     work.streamId = stream;
-    work.correlationId = call;
+    work.correlationId = calls.launching;
   };
   Record record{};
   if (operation.kind == Operation::Kind::kernel) {
@@ -108,21 +122,20 @@ void trace_work(const Operation& operation, std::uint32_t call, std::uint32_t st
         operation.direction == cudaMemcpyDeviceToHost   ? CUPTI_ACTIVITY_MEMCPY_KIND_DTOH
         : operation.direction == cudaMemcpyHostToDevice ? CUPTI_ACTIVITY_MEMCPY_KIND_HTOD
                                                         : CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
+    record.copy.runtimeCorrelationId = calls.runtime;
     stamp(record.copy);
   } else {
     record = blank(CUPTI_ACTIVITY_KIND_MEMSET);
     record.memset.bytes = operation.bytes;
     stamp(record.memset);
   }
-  if (fault("dropped") && call % 3 == 0) {
+  static unsigned traced = 0;
+  if (fault("dropped") && ++traced % 3 == 0) {
     ++dropped_count;
     return;
   }
   keep(record);
-  if (fault("incomplete") && !holds_incomplete) {
-    records.insert(records.begin(), blank(CUPTI_ACTIVITY_KIND_INVALID));
-    holds_incomplete = true;
-  }
+  if (fault("incomplete")) holds_incomplete = true;
 }
 
 }  // namespace fake
@@ -137,7 +150,9 @@ CUptiResult cuptiGetResultString(CUptiResult, const char** name) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*) {
+  if (number("FAKE_CUDA_INIT", 0) != 0) return CUPTI_ERROR_UNKNOWN;
   if (subscribed || fault("profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  if (fault("bad-exit")) std::atexit([] { std::_Exit(3); });
   subscribed = true;
   return CUPTI_SUCCESS;
 }
@@ -149,6 +164,13 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc read_clock) {
+  const std::chrono::duration<double> wall = std::chrono::system_clock::now().time_since_epoch();
+  const double seconds = static_cast<double>(read_clock()) * 1e-9;
+  follows_wall_clock = !enabled.empty() || std::abs(wall.count() - seconds) < 1000;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   enabled.insert(kind);
   return CUPTI_SUCCESS;
@@ -156,26 +178,31 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 
 CUptiResult cuptiActivityPushExternalCorrelationId(CUpti_ExternalCorrelationKind kind,
                                                    std::uint64_t id) {
-  tags.emplace_back(kind, id);
+  tags[kind].push_back(id);
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityPopExternalCorrelationId(CUpti_ExternalCorrelationKind,
+CUptiResult cuptiActivityPopExternalCorrelationId(CUpti_ExternalCorrelationKind kind,
                                                   std::uint64_t* id) {
-  if (tags.empty()) return CUPTI_ERROR_QUEUE_EMPTY;
-  *id = tags.back().second;
-  tags.pop_back();
+  if (tags[kind].empty()) return CUPTI_ERROR_QUEUE_EMPTY;
+  *id = tags[kind].back();
+  tags[kind].pop_back();
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flag) {
   if (request_buffer == nullptr) return CUPTI_ERROR_INVALID_OPERATION;
-  if (holds_incomplete && flag != CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) return CUPTI_SUCCESS;
-  holds_incomplete = false;
+  // A flush does not wait for the GPU.
+  if (holds_incomplete || has_work_in_flight()) {
+    if (flag != CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) return CUPTI_SUCCESS;
+    records.insert(records.begin(), blank(CUPTI_ACTIVITY_KIND_INVALID));
+    holds_incomplete = false;
+  }
   while (!records.empty()) {
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0, most_records = 0, used = 0;
     request_buffer(&buffer, &size, &most_records);
+    if (buffer == nullptr || reinterpret_cast<std::uintptr_t>(buffer) % 8 != 0) std::abort();
     const std::size_t room = std::min(size, records_per_buffer * sizeof(Record));
     for (; !records.empty() && used + sizeof(Record) <= room; used += sizeof(Record)) {
       std::memcpy(buffer + used, &records.back(), sizeof(Record));

@@ -10,7 +10,8 @@
 //   FAKE_CUDA_STATE=<folder>  where processes that share the card see one another
 //   FAKE_CUDA_CONTEXTS=1      how many of them fit in its memory
 //   FAKE_CUDA_FAULT=...       dropped, incomplete, no-timestamps, profiler, outliers, idle-kernels,
-//                             exclusive (one context at a time), no-nvml, old-nvml or mute-nvml
+//                             exclusive (one context at a time), slewed-clock (the wall clock
+//                             runs fast), bad-exit (in CUPTI), no-nvml, old-nvml or mute-nvml
 //   FAKE_NVML_REASONS=0x20    the reasons for a lowered clock, once a process has a context
 //   FAKE_NVML_HOT_ROUNDS=2    ...but only for this many of the first processes
 //   FAKE_NVML_OTHERS=1        other processes on card 0
@@ -31,6 +32,12 @@ double number(const char* name, double otherwise);
 bool fault(const char* name);
 
 enum class Api { runtime, driver };
+
+/// Correlation ids: of the call that a piece of work names, and of a runtime call around that.
+struct Calls {
+  std::uint32_t launching = 0;
+  std::uint32_t runtime = 0;
+};
 
 /// What a piece of work does to memory. Work with equal keys does the same.
 struct Effect {
@@ -54,6 +61,7 @@ struct Operation {
 cudaError_t submit(Api api, cudaStream_t stream, const Operation& operation);
 cudaError_t launch(Api api, const void* function, dim3 grid, dim3 block, void** arguments,
                    std::size_t shared_bytes, cudaStream_t stream);
+bool has_work_in_flight();
 
 // kernels.cpp
 Operation script_kernel(const char* symbol, dim3 grid, dim3 block, void** arguments);
@@ -61,10 +69,11 @@ Operation script_kernel(const char* symbol, dim3 grid, dim3 block, void** argume
 // cupti.cpp
 bool tracing_kernels();
 std::uint32_t trace_call(Api api);
-void trace_work(const Operation& operation, std::uint32_t call, std::uint32_t stream,
-                std::uint64_t start, std::uint64_t end);
+void trace_work(const Operation& operation, Calls calls, std::uint32_t stream, std::uint64_t start,
+                std::uint64_t end);
 
 // card.cpp
+cudaError_t start_driver();
 /// Fails if the card has no room for this process.
 cudaError_t open_context();
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,7 @@ namespace {
 
 constexpr std::uint64_t host_call_ns = 4000;
 constexpr std::uint64_t event_ns = 2000;
+constexpr unsigned launch_queue_size = 1024;
 constexpr std::size_t memory_bytes = std::size_t{1} << 30;
 
 std::uint64_t host_time = 1'000'000;
@@ -38,6 +40,9 @@ CUstream_st default_stream;
 std::uint32_t stream_count = 0;
 bool cache_is_cold = false;
 volatile perfband::cuda::detail::Latch* held_latch = nullptr;
+unsigned queued_while_held = 0;
+std::set<const void*> mapped_memory;
+std::set<const void*> loaded_kernels;
 cudaError_t last_error = cudaSuccess;
 cudaError_t sticky_error = cudaSuccess;
 
@@ -61,28 +66,41 @@ std::map<const void*, const char*>& symbols() {
 cudaError_t fail(cudaError_t error) { return last_error = error; }
 CUstream_st& resolve(cudaStream_t stream) { return stream == nullptr ? default_stream : *stream; }
 
+// All streams here are blocking ones: they wait for the default stream, and it for them.
+std::uint64_t next_start(const CUstream_st& stream) {
+  const std::uint64_t others = &stream == &default_stream ? idle_at : default_stream.free_at;
+  return std::max({host_time, stream.free_at, others});
+}
+
+// The host cannot release a held stream while it waits for the GPU.
+void wait_for_gpu(std::uint64_t until) {
+  if (held_latch != nullptr && held_latch->released == 0) held_latch->timed_out = 1;
+  held_latch = nullptr;
+  queued_while_held = 0;
+  host_time = std::max(host_time, until);
+}
+
 // Behind a held stream, the time that the host takes to enqueue work does not show.
 std::uint32_t begin_call(Api api) {
   if (held_latch == nullptr) host_time += host_call_ns;
+  if (held_latch != nullptr && ++queued_while_held > launch_queue_size) wait_for_gpu(host_time);
   return trace_call(api);
 }
 
-void execute(const Operation& operation, CUstream_st& stream, std::uint32_t call, bool traced) {
-  const std::uint64_t start = std::max(host_time, stream.free_at);
+void execute(const Operation& operation, CUstream_st& stream, Calls calls, bool traced) {
+  const std::uint64_t start = next_start(stream);
   const bool kernel = operation.kind == Operation::Kind::kernel;
   const bool reads_memory = kernel && std::strstr(operation.name, "spin") == nullptr;
   stream.free_at = start + operation.nanoseconds * (reads_memory && cache_is_cold ? 2 : 1);
   cache_is_cold = operation.kind == Operation::Kind::memset && operation.bytes >= l2_bytes;
   idle_at = std::max(idle_at, stream.free_at);
-  if (traced) trace_work(operation, call, stream.id, start, stream.free_at);
+  if (traced) trace_work(operation, calls, stream.id, start, stream.free_at);
   if (operation.effect.run) open_run.push_back(operation.effect);
 }
 
 cudaError_t synchronise() {
   if (const cudaError_t refusal = open_context()) return fail(refusal);
-  if (held_latch != nullptr && held_latch->released == 0) held_latch->timed_out = 1;
-  held_latch = nullptr;
-  host_time = std::max(host_time, idle_at);
+  wait_for_gpu(idle_at);
   std::string key;
   for (const Effect& effect : open_run) key += effect.key;
   const auto same = [&](const auto& run) { return run.first == key; };
@@ -111,12 +129,16 @@ Operation transfer(Operation::Kind kind, void* to, std::size_t bytes, std::funct
 
 }  // namespace
 
+bool has_work_in_flight() { return idle_at > host_time; }
+
 cudaError_t submit(Api api, cudaStream_t stream, const Operation& operation) {
-  const std::uint32_t call = begin_call(api);
+  Calls calls{begin_call(api)};
+  // The record of a copy or memset names the driver's call.
+  if (operation.kind != Operation::Kind::kernel) calls = {trace_call(Api::driver), calls.launching};
   if (resolve(stream).capture != nullptr) {
     resolve(stream).capture->nodes.push_back(operation);
   } else {
-    execute(operation, resolve(stream), call, true);
+    execute(operation, resolve(stream), calls, true);
   }
   return sticky_error;
 }
@@ -124,9 +146,14 @@ cudaError_t submit(Api api, cudaStream_t stream, const Operation& operation) {
 cudaError_t launch(Api api, const void* function, dim3 grid, dim3 block, void** arguments,
                    std::size_t shared_bytes, cudaStream_t stream) {
   const char* symbol = symbols().at(function);
-  if (block.x * block.y * block.z > 1024) return fail(cudaErrorInvalidConfiguration);
+  if (block.x * block.y * block.z > 1024 || std::min({grid.x, grid.y, grid.z, block.x}) == 0) {
+    return fail(cudaErrorInvalidConfiguration);
+  }
+  if (loaded_kernels.insert(function).second) wait_for_gpu(idle_at);  // Lazy loading.
   if (std::strstr(symbol, "hold_stream") != nullptr) {
-    held_latch = *static_cast<perfband::cuda::detail::Latch**>(arguments[0]);
+    auto* const latch = *static_cast<perfband::cuda::detail::Latch**>(arguments[0]);
+    if (mapped_memory.count(latch) == 0) sticky_error = cudaErrorIllegalAddress;
+    held_latch = latch;
     return cudaSuccess;
   }
   if (std::strstr(symbol, "write_to_null") != nullptr) {
@@ -209,7 +236,7 @@ const char* cudaGetErrorString(cudaError_t error) {
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, 13000); }
 cudaError_t cudaGetDevice(int* device) { return give(device, 0); }
 cudaError_t cudaGetDeviceCount(int* count) {
-  const auto status = static_cast<cudaError_t>(number("FAKE_CUDA_INIT", 0));
+  const auto status = start_driver();
   return status == cudaSuccess ? give(count, 1) : fail(status);
 }
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
@@ -222,6 +249,7 @@ cudaError_t cudaDeviceSynchronize() { return synchronise(); }
 
 cudaError_t cudaMalloc(void** memory, size_t bytes) {
   if (const cudaError_t refusal = open_context()) return fail(refusal);
+  if (sticky_error != cudaSuccess) return sticky_error;
   if (bytes > memory_bytes) return fail(cudaErrorMemoryAllocation);
   return give(memory, std::malloc(bytes));
 }
@@ -231,9 +259,13 @@ cudaError_t cudaFree(void* memory) {
   return status;
 }
 cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned) {
-  return cudaMalloc(memory, bytes);
+  const cudaError_t status = cudaMalloc(memory, bytes);
+  if (status == cudaSuccess) mapped_memory.insert(*memory);
+  return status;
 }
-cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+cudaError_t cudaFreeHost(void* memory) {
+  return mapped_memory.erase(memory) > 0 ? cudaFree(memory) : fail(cudaErrorInvalidValue);
+}
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
   const auto run = [=] { std::memset(to, value, bytes); };
   return submit(Api::runtime, stream, transfer(Operation::Kind::memset, to, bytes, run));
@@ -257,7 +289,10 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
   return give(stream, new CUstream_st{++stream_count});
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return synchronise(); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  wait_for_gpu(resolve(stream).free_at);
+  return sticky_error;
+}
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
   return give(&resolve(stream).free_at, std::max(resolve(stream).free_at, event->time));
 }
@@ -266,10 +301,11 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return give(event, new CUevent
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   begin_call(Api::runtime);
-  event->time = std::max(host_time, resolve(stream).free_at);
+  event->time = next_start(resolve(stream));
   return sticky_error;
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+  if (stop->time > host_time) return cudaErrorNotReady;
   return give(milliseconds, static_cast<float>(stop->time - start->time + event_ns) / 1e6F);
 }
 
@@ -286,7 +322,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   const std::uint32_t call = begin_call(Api::runtime);
   for (const Operation& node : executable->nodes) {
-    execute(node, resolve(stream), call, executable->traced);
+    execute(node, resolve(stream), {call}, executable->traced);
   }
   return sticky_error;
 }

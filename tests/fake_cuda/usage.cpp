@@ -53,6 +53,16 @@ void reshaped(benchmark::State& state) {
   });
 }
 
+void on_default_stream(benchmark::State& state) {
+  measure(state, [](cudaStream_t) { short_spin(nullptr); });
+}
+
+void many_launches(benchmark::State& state) {
+  measure(state, [](cudaStream_t stream) {
+    for (int i = 0; i < 2000; ++i) short_spin(stream);
+  });
+}
+
 void twice(benchmark::State& state) {
   plain(state);
   plain(state);
@@ -86,6 +96,8 @@ PERFBAND_CUDA_BENCHMARK(own_label_and_counters);
 PERFBAND_CUDA_BENCHMARK(counted_calls)->Arg(0)->Arg(1000);
 PERFBAND_CUDA_BENCHMARK(reshaped);
 PERFBAND_CUDA_BENCHMARK(in_another_locale);
+PERFBAND_CUDA_BENCHMARK(on_default_stream);
+PERFBAND_CUDA_BENCHMARK(many_launches);
 PERFBAND_CUDA_BENCHMARK(twice)->Name("misuse/twice");
 PERFBAND_CUDA_BENCHMARK(never)->Name("misuse/never");
 PERFBAND_CUDA_BENCHMARK(gives_up)->Name("misuse/gives_up");

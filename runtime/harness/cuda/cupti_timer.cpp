@@ -1,5 +1,6 @@
 #include <cupti.h>
 
+#include <ctime>
 #include <mutex>
 #include <stdexcept>
 
@@ -50,6 +51,15 @@ void CUPTIAPI receive_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std
 }
 
 void CUPTIAPI ignore_callback(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}
+
+// CUPTI scales the GPU's times onto this clock. Its default, the wall clock, would stretch every
+// duration while the system corrects the time of day.
+std::uint64_t CUPTIAPI read_unadjusted_clock() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(now.tv_nsec);
+}
 
 // Flushing does not wait for the GPU, so the caller has.
 std::vector<Buffer> flush_buffers() {
@@ -214,6 +224,7 @@ void start_tracing() {
         "PERFBAND_CUDA_TIMER=events-unblocked to run under it");
   }
   require_cupti(subscribed, "start");
+  require_cupti(cuptiActivityRegisterTimestampCallback(read_unadjusted_clock), "take a clock");
   require_cupti(cuptiActivityRegisterCallbacks(lend_buffer, receive_buffer), "take buffers");
   // Tags reach GPU work only through records of the API calls, and libraries call the driver.
   for (const auto kind :
