@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import shutil
+import signal
 import sys
 import tarfile
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Optional
 
 from . import gate_quality, perf_tests, timers
-from .session import Session, StepFailure
+from .session import Gpu, Session, StepFailure
 
 STEPS: dict[str, Callable[[Session], None]] = {
     "build": perf_tests.build,
@@ -29,7 +30,7 @@ STEPS: dict[str, Callable[[Session], None]] = {
 # A build made elsewhere records into its own baseline folder, which is not this script's to change.
 NEED_OWN_BUILD = ("build", "perf-tests")
 ARCHIVE = "gpu-check.tar.gz"
-CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76  # From CUdevice_attribute.
+COMPUTE_MODE, CAPABILITY_MAJOR, CAPABILITY_MINOR = 20, 75, 76  # From CUdevice_attribute.
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,27 +46,32 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def find_gpu() -> Optional[tuple[str, str]]:
-    """The name and architecture of device 0."""
+def find_gpu() -> Optional[Gpu]:
+    """Device 0. This makes no context, so NVML does not count this process."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
     except OSError:
         return None
-    device, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+    device, mode, major, minor = (ctypes.c_int() for _ in range(4))
     name = ctypes.create_string_buffer(256)
     if (driver.cuInit(0) or driver.cuDeviceGet(ctypes.byref(device), 0)
             or driver.cuDeviceGetName(name, len(name), device)
+            or driver.cuDeviceGetAttribute(ctypes.byref(mode), COMPUTE_MODE, device)
             or driver.cuDeviceGetAttribute(ctypes.byref(major), CAPABILITY_MAJOR, device)
             or driver.cuDeviceGetAttribute(ctypes.byref(minor), CAPABILITY_MINOR, device)):
         return None
-    return name.value.decode(), f"{major.value}{minor.value}"
+    return Gpu(name.value.decode(), f"{major.value}{minor.value}", mode.value == 0)
 
 
 def run_step(session: Session, name: str) -> None:
     session.step = name
-    print(f"gpu-check: {name}", file=sys.stderr, flush=True)
+    print(f"gpu-check: {name}, with {max(0, session.seconds_left()):.0f} s left",
+          file=sys.stderr, flush=True)
     try:
         STEPS[name](session)
+    except KeyboardInterrupt:  # What is known so far is still written.
+        session.deadline = 0
+        session.report(name, "interrupted", met=False)
     except Exception as failure:  # A GPU is seldom at hand, so not even a bug here ends the run.
         with open(session.output / "logs" / f"{name}.log", "a", encoding="utf-8") as log:
             traceback.print_exc(file=log)
@@ -91,14 +97,20 @@ def main() -> int:
         print("gpu-check: this machine has no usable NVIDIA GPU, so nothing was checked",
               file=sys.stderr)
         return 2
-    gpu_name, architecture = gpu
-    arguments.output.mkdir(parents=True, exist_ok=True)
+    try:
+        arguments.output.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=arguments.output).close()
+    except OSError as error:
+        print(f"gpu-check: cannot write to {arguments.output}: {error.strerror}; name another "
+              "output folder", file=sys.stderr)
+        return 2
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="gpu-check-") as folder:
         scratch = Path(folder)
         session = Session(scratch / "gpu-check", scratch,
                           (arguments.reuse or scratch / "build").resolve(),
-                          start + arguments.seconds, arguments.quick, architecture)
+                          start + arguments.seconds, arguments.quick, gpu)
         for name in ("logs", "fixtures", "results"):
             (session.output / name).mkdir(parents=True)
         for name in STEPS:
@@ -108,7 +120,7 @@ def main() -> int:
                 session.report(name, "not run, because of --reuse")
 
         failures = sum(finding.met is False for finding in session.findings)
-        text = summary(session, f"{gpu_name}{', quick run' if session.quick else ''}: "
+        text = summary(session, f"{gpu.name}{', quick run' if session.quick else ''}: "
                        f"{failures} failed, in {time.monotonic() - start:.0f} s")
         print(text)
         (session.output / "summary.md").write_text(text, encoding="utf-8")

@@ -29,6 +29,7 @@ class Trial:
         self.sizes = "[^/]*/[12]/" if session.quick else ""
         self.case_count = 4 if session.quick else 50
         self.runs = 0
+        self.seconds: dict[tuple[Path, str], float] = {}
         cases = f"^gate/{self.sizes}"
         base = self.configure("base", cases, 0)
         self.builds = {0: self.configure("unchanged", cases, 0),
@@ -50,9 +51,14 @@ class Trial:
                              f"-DOPTIONS={'BUDGET;1' if self.session.quick else ''}")
         return build
 
-    def gate(self, build: Path, env: dict[str, str]) -> list[str]:
+    def gate(self, build: Path, mode: str) -> list[str]:
         """Runs the test, and returns each case's verdict."""
+        env = dict(self.settings[mode])
+        if build == self.one_case:
+            env["PERFBAND_CASES"] = f"^{FIRST_CASE}$"
+        start = time.monotonic()
         self.session.run("ctest", "--test-dir", build, "-V", env=env, limit=120)
+        self.seconds.setdefault((build, mode), time.monotonic() - start)
         self.runs += 1
         kept = self.session.output / "results" / f"gate-{self.runs:02}-{build.name}.json"
         shutil.move(build / "perfband" / "results" / "gate.json", kept)
@@ -70,15 +76,18 @@ class Trial:
         if mode == "plain events":
             return ["regressed" if new > old * (1 + TOLERANCE_PERCENT / 100) else "pass"
                     for old, new in zip(plain_baseline, self.plain_times(extra))]
-        return self.gate(self.builds[extra], self.settings[mode])
+        return self.gate(self.builds[extra], mode)
 
-    def time_a_case(self, env: dict[str, str]) -> float:
-        """A run of one case stands for the start-up."""
-        start = time.monotonic()
-        self.gate(self.one_case, {**env, "PERFBAND_CASES": f"^{FIRST_CASE}$"})
-        middle = time.monotonic()
-        count = len(self.gate(self.builds[0], env))
-        return (time.monotonic() - middle - (middle - start)) / (count - 1)
+    def report_time_a_case(self, mode: str) -> None:
+        """From the first run of the unchanged build. A run of one case stands for the start-up."""
+        self.gate(self.one_case, mode)
+        start_up = self.seconds[self.one_case, mode]
+        seconds = (self.seconds[self.builds[0], mode] - start_up) / (self.case_count - 1)
+        check, result = f"time a case, {mode}", f"{seconds:.3f} s after {start_up:.1f} s"
+        if self.session.quick:  # Too few cases to stand out from the start-up.
+            self.session.report(check, result)
+        else:
+            self.session.report(check, result, "0.1 s", seconds <= 0.1)
 
 
 def report_counts(session: Session, counts: dict[tuple[str, int], Counter[str]],
@@ -101,13 +110,6 @@ def report_counts(session: Session, counts: dict[tuple[str, int], Counter[str]],
 
 def gate_quality(session: Session) -> None:
     trial = Trial(session)
-    for mode, env in trial.settings.items():
-        seconds = trial.time_a_case(env)
-        if session.quick:  # Too few cases to stand out from the start-up.
-            session.report(f"time a case, {mode}", f"{seconds:.3f} s")
-        else:
-            session.report(f"time a case, {mode}", f"{seconds:.3f} s", "0.1 s", seconds <= 0.1)
-
     # Confirming a regression takes over twice the rounds of a pass, each with CUDA's start-up.
     repeats = {0: 1, EXTRA_PERCENT: 1} if session.quick else {0: 4, EXTRA_PERCENT: 2}
     plain_baseline = trial.plain_times(0)
@@ -118,6 +120,8 @@ def gate_quality(session: Session) -> None:
             for (mode, extra), count in counts.items():
                 if repeat < repeats[extra]:
                     count.update(trial.verdicts(mode, extra, plain_baseline))
+                if repeat == 0 and extra == 0 and mode in trial.settings:
+                    trial.report_time_a_case(mode)
     finally:
         report_counts(session, counts,
                       {extra: runs * trial.case_count for extra, runs in repeats.items()})

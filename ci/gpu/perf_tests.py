@@ -2,30 +2,34 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .session import SOURCE, Overrun, Session, StepFailure, read_json
+from .session import GENERATOR, SOURCE, Session, StepFailure, read_json
 
 # The first case of each test, whose size is no multiple of a block.
 SMALLEST_CASES = "/(50|100|50000)/|^launch"
 
 
 def build(session: Session) -> None:
-    generator, keep_going = ("Ninja", "-k0") if shutil.which("ninja") else ("Unix Makefiles", "-k")
-    session.require("cmake", "-S", SOURCE, "-B", session.build, "-G", generator,
-                    "-DCMAKE_BUILD_TYPE=Release", "-DPERFBAND_CUDA=ON",
+    # No host code is timed here, and optimising it fully would take from the GPU's minutes.
+    session.require("cmake", "-S", SOURCE, "-B", session.build, "-DCMAKE_BUILD_TYPE=Release",
+                    "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG", "-DPERFBAND_CUDA=ON",
                     "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
-                    f"-DCMAKE_CUDA_ARCHITECTURES={session.architecture}",
+                    f"-DCMAKE_CUDA_ARCHITECTURES={session.gpu.architecture}",
                     f"-DPERFBAND_BASELINE_DIR={session.output / 'baselines'}")
     # Whatever does build can still be checked.
+    keep_going = "-k0" if GENERATOR == "Ninja" else "-k"
     session.require("cmake", "--build", session.build, "--parallel", str(os.cpu_count()),
                     "--target", "gpu_probes", "perfband_cli", "perfband-programs", "--", keep_going,
                     limit=session.seconds_left())
 
 
 def install(session: Session) -> None:
+    if shutil.which("nvidia-smi"):
+        session.run("nvidia-smi", "--query")
     session.require("cmake", "--install", session.build, "--prefix", session.prefix)
-    session.run(session.prefix / "bin" / "perfband", "doctor")
+    session.require(session.prefix / "bin" / "perfband", "doctor", "--time", "1s")
 
 
 def gpu_programs(session: Session) -> dict[str, Path]:
@@ -41,44 +45,53 @@ def gpu_programs(session: Session) -> dict[str, Path]:
 def record_and_pass(session: Session) -> None:
     names = list(gpu_programs(session))
     env = {"BENCHMARK_FILTER": SMALLEST_CASES} if session.quick else {}
-    recorded = session.run("cmake", "--build", session.build, "--target", "update-baselines",
-                           env={**env, "PERFBAND_TESTS": f"^({'|'.join(names)})$"}, limit=90)
-    files = list((session.output / "baselines").glob("*/*.json"))
-    session.report("perf tests recorded", f"{len(files)} of {len(names)}", "all",
-                   recorded == 0 and len(files) == len(names))
+    with session.row("perf tests recorded") as check:
+        # The update-baselines target would record nothing if one program had failed to build.
+        status = session.run(session.build / "bin" / "perfband", "update", session.build,
+                             env={**env, "PERFBAND_TESTS": f"^({'|'.join(names)})$"}, limit=120)
+        files = list((session.output / "baselines").glob("*/*.json"))
+        session.report(check, f"{len(files)} of {len(names)}", "all",
+                       status == 0 and len(files) == len(names))
 
+    results = session.build / "perfband" / "results"
+    shutil.rmtree(results, ignore_errors=True)
     session.run("ctest", "--test-dir", session.build, "-L", "^gpu$", "-V",
-                env={**env, "PERFBAND_STRICT": "1"}, limit=90)
-    results = session.output / "results" / "perf-tests"
-    shutil.copytree(session.build / "perfband" / "results", results)
-    verdicts = {name: read_json(results / f"{name}.json")["verdict"] for name in names}
-    others = [f"{name}: {verdict}" for name, verdict in verdicts.items() if verdict != "pass"]
+                env={**env, "PERFBAND_STRICT": "1"})
+    verdicts = dict.fromkeys(names, "no result")
+    for path in results.glob("*.json"):
+        shutil.copy(path, session.output / "results")
+        verdicts[path.stem] = read_json(path)["verdict"]
+    others = [f"{name}: {verdict}" for name, verdict in verdicts.items()
+              if verdict not in ("pass", "improved")]
     session.report("perf tests then pass",
                    ", ".join([f"{len(names) - len(others)} of {len(names)}", *others]), "all",
                    not others)
 
 
-def is_clean(session: Session, tool: str, program: Path) -> bool:
-    rows = session.scratch / "sanitized.json"
-    rows.unlink(missing_ok=True)
-    # The sanitizer holds CUPTI, and runs one launch at a time.
-    status = session.run("compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", program,
-                         f"--benchmark_filter={SMALLEST_CASES}", f"--benchmark_out={rows}",
-                         env={"PERFBAND_CUDA_TIMER": "events-unblocked"}, limit=30)
+def sanitizer_fault(session: Session, tool: str, name: str, program: Path) -> str:
+    """Names the test unless it is clean."""
+    rows = session.scratch / f"{tool}-{name}.json"
+    try:
+        # The sanitizer holds CUPTI, and runs one launch at a time.
+        status = session.run("compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", program,
+                             f"--benchmark_filter={SMALLEST_CASES}", f"--benchmark_out={rows}",
+                             env={"PERFBAND_CUDA_TIMER": "events-unblocked"}, limit=30,
+                             log_name=f"sanitizer-{tool}-{name}")
+    except StepFailure as failure:  # cuBLAS may be slow here, and must not hide the rest.
+        return f"{name} ({failure})"
     cases = read_json(rows)["benchmarks"] if status == 0 else []
-    return bool(cases) and not any(case.get("error_occurred") for case in cases)
+    return "" if cases and not any(case.get("error_occurred") for case in cases) else name
 
 
 def sanitize(session: Session) -> None:
     programs = gpu_programs(session)
-    for tool in ("memcheck", "racecheck"):
-        faulty = []
-        for name, program in programs.items():
-            try:
-                if not is_clean(session, tool, program):
-                    faulty.append(name)
-            except Overrun as overrun:  # cuBLAS may be slow here, and must not hide the rest.
-                faulty.append(f"{name} ({overrun})")
-        session.report(f"compute-sanitizer {tool}",
-                       " ".join([f"{len(programs) - len(faulty)} of {len(programs)} clean",
-                                 *faulty]), "all", not faulty)
+    if shutil.which("compute-sanitizer") is None:
+        raise StepFailure("compute-sanitizer is not on PATH")
+    # Nothing is timed, and most of each run is start-up.
+    with ThreadPoolExecutor(os.cpu_count() if session.gpu.admits_several_processes else 1) as pool:
+        for tool in ("memcheck", "racecheck"):
+            runs = [pool.submit(sanitizer_fault, session, tool, *test) for test in programs.items()]
+            faulty = [run.result() for run in runs if run.result()]
+            session.report(f"compute-sanitizer {tool}",
+                           " ".join([f"{len(runs) - len(faulty)} of {len(runs)} clean", *faulty]),
+                           "all", not faulty)

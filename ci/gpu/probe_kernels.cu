@@ -22,8 +22,10 @@ __global__ void compute(Amount steps, float* out) {
 }
 
 __global__ void sweep(Amount count, float* values) {
-  const Amount i = Amount{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) values[i] += 1;
+  const Amount stride = Amount{gridDim.x} * blockDim.x;
+  for (Amount i = Amount{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
+    values[i] += 1;
+  }
 }
 
 __global__ void write_to_null(int* null) { *null = 1; }
@@ -40,8 +42,9 @@ void compute(Amount steps, float* out, cudaStream_t stream) {
   device::compute<<<64, 128, 0, stream>>>(steps, out);
 }
 
+// Few blocks, so that the cost of starting and tracing them does not hide the memory's.
 void sweep(Amount count, float* values, cudaStream_t stream) {
-  device::sweep<<<static_cast<unsigned>((count + 255) / 256), 256, 0, stream>>>(count, values);
+  device::sweep<<<1024, 256, 0, stream>>>(count, values);
 }
 
 void write_to_null(cudaStream_t stream) { device::write_to_null<<<1, 1, 0, stream>>>(nullptr); }

@@ -97,7 +97,10 @@ void with_set_up(benchmark::State& state) {
 
 template <perfband::cuda::Cache cache>
 void fits_in_cache(benchmark::State& state) {
-  constexpr Amount count = 1 << 21;
+  int cache_bytes = 0;
+  require(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0));
+  // A quarter of it, because on some cards each half of the cache keeps its own copy.
+  const Amount count = cache_bytes / 4 / sizeof(float);
   const auto values = allocate(count);
   Options options;
   options.cache = cache;

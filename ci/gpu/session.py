@@ -7,12 +7,14 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Optional, Union
 
 SOURCE = Path(__file__).resolve().parents[2]
+GENERATOR = "Ninja" if shutil.which("ninja") else "Unix Makefiles"
 Word = Union[str, Path]
 Row = dict[str, Any]
 
@@ -21,8 +23,11 @@ class StepFailure(Exception):
     """Ends one step; the next still runs."""
 
 
-class Overrun(StepFailure):
-    """One command ran past its limit."""
+@dataclass
+class Gpu:
+    name: str
+    architecture: str
+    admits_several_processes: bool
 
 
 @dataclass
@@ -40,7 +45,7 @@ class Session:
     build: Path
     deadline: float
     quick: bool
-    architecture: str
+    gpu: Gpu
     step: str = ""
     findings: list[Finding] = field(default_factory=list)
 
@@ -52,32 +57,38 @@ class Session:
                met: Optional[bool] = None) -> None:
         self.findings.append(Finding(check, " ".join(result.split()), target, met))
 
+    @contextmanager
+    def row(self, check: str) -> Iterator[str]:
+        """A failure inside fails this row, and the step goes on."""
+        try:
+            yield check
+        except StepFailure as failure:
+            self.report(check, str(failure), met=False)
+
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def run(self, *command: Word, env: Optional[dict[str, str]] = None, limit: float = 60) -> int:
-        """Returns the exit status. The output goes to the step's log."""
+    def run(self, *command: Word, env: Optional[dict[str, str]] = None, limit: float = 60,
+            log_name: str = "") -> int:
+        """Returns the exit status. The output goes to the step's log, unless another is named."""
         words = [str(word) for word in command]
         limit = min(limit, self.seconds_left())
         if limit <= 0:
             raise StepFailure("no time was left")
         if shutil.which(words[0]) is None:
             raise StepFailure(f"{Path(words[0]).name} was not built or is not installed")
-        # The caller's settings, such as a base or another timer, would change what is checked.
-        inherited = {name: value for name, value in os.environ.items()
-                     if name == "PERFBAND_LOCK_DIR" or not name.startswith("PERFBAND_")}
-        prefixes = [inherited.get("CMAKE_PREFIX_PATH", ""), str(SOURCE / ".deps" / "cupti")]
-        inherited["CMAKE_PREFIX_PATH"] = os.pathsep.join(filter(None, prefixes))
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
-        with open(self.output / "logs" / f"{self.step}.log", "a", encoding="utf-8") as log:
-            print("\n$", shlex.join(settings + words), file=log, flush=True)
+        path = self.output / "logs" / f"{log_name or self.step}.log"
+        with open(path, "a", encoding="utf-8") as log:
+            print(f"\n[{self.seconds_left():.1f} s left] $", shlex.join(settings + words),
+                  file=log, flush=True)
             with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                  env={**inherited, **(env or {})},
+                                  env={**common_environment(), **(env or {})},
                                   start_new_session=True) as process:
                 try:
                     return process.wait(limit)
                 except subprocess.TimeoutExpired:
-                    raise Overrun(f"{Path(words[0]).name} ran past {limit:.0f} s") from None
+                    raise StepFailure(f"{Path(words[0]).name} ran past {limit:.0f} s") from None
                 finally:
                     stop(process)
 
@@ -91,10 +102,27 @@ class Session:
         """Runs some of the probe program's cases, and returns Google Benchmark's row for each."""
         rows = self.output / "fixtures" / f"{name}.json"
         records = {"PERFBAND_CUDA_RECORDS": str(rows.with_suffix(".records.jsonl"))}
-        self.require(self.build / "bin" / "gpu_probes", f"--benchmark_filter={pattern}",
-                     f"--benchmark_out={rows}", env={**records, **(env or {})})
-        return {row["name"].removesuffix("/iterations:1/manual_time"): row
-                for row in read_json(rows)["benchmarks"]}
+        rows.unlink(missing_ok=True)
+        status = self.run(self.build / "bin" / "gpu_probes", f"--benchmark_filter={pattern}",
+                          f"--benchmark_out={rows}", env={**records, **(env or {})})
+        failure = f"gpu_probes exited with {status}"
+        try:
+            found = read_json(rows)["benchmarks"]
+        except (OSError, ValueError):
+            raise StepFailure(f"{failure} and left no results") from None
+        if status != 0:  # A crash in the libraries' exit handlers leaves the rows whole.
+            self.report(f"{name}: exit", failure, met=False)
+        return {row["name"].removesuffix("/iterations:1/manual_time"): row for row in found}
+
+
+def common_environment() -> dict[str, str]:
+    # The caller's settings, such as a base or another timer, would change what is checked.
+    env = {name: value for name, value in os.environ.items()
+           if name == "PERFBAND_LOCK_DIR" or not name.startswith(("PERFBAND_", "BENCHMARK_"))}
+    prefixes = [env.get("CMAKE_PREFIX_PATH", ""), str(SOURCE / ".deps" / "cupti")]
+    env["CMAKE_PREFIX_PATH"] = os.pathsep.join(filter(None, prefixes))
+    env["CMAKE_GENERATOR"] = GENERATOR
+    return env
 
 
 def stop(process: "subprocess.Popen[bytes]") -> None:

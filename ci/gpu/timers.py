@@ -1,8 +1,6 @@
 """Both timers against the workloads of probes.cpp, whose right answers are known."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from .session import Session, StepFailure, microseconds
 
@@ -28,23 +26,13 @@ REFUSALS = {
 }
 
 
-@contextmanager
-def row_of(session: Session, check: str) -> Iterator[str]:
-    """A case that ended in an error fails its own row and no other."""
-    try:
-        yield check
-    except StepFailure as failure:
-        session.report(check, str(failure), met=False)
-
-
 def accuracy(session: Session) -> None:
-    pattern = "^(spin|many_blocks)/"
-    cupti = session.probe("accuracy-cupti", pattern)
-    events = session.probe("accuracy-events", pattern, EVENTS)
-    for timer, rows in (("CUPTI", cupti), ("events", events)):
-        with row_of(session, f"{timer}: empty kernel") as check:
+    many_blocks = []
+    for timer, env in (("CUPTI", None), ("events", EVENTS)):
+        with session.row(timer):
+            rows = session.probe(f"accuracy-{timer.lower()}", "^(spin|many_blocks)/", env)
             empty = microseconds(rows["spin/0"])
-            session.report(check, f"{empty:.2f} us")
+            session.report(f"{timer}: empty kernel", f"{empty:.2f} us")
             for length in SPINS_US:
                 error = microseconds(rows[f"spin/{length}"]) - empty - length
                 allowed = max(0.3, length / 100)
@@ -53,14 +41,15 @@ def accuracy(session: Session) -> None:
                     session.report(check, result, f"within {allowed:g} us", abs(error) <= allowed)
                 else:
                     session.report(check, result)
-    session.report("20,000 empty blocks", f"CUPTI {microseconds(cupti['many_blocks']):.2f} us, "
-                   f"events {microseconds(events['many_blocks']):.2f} us")
+            many_blocks.append(f"{timer} {microseconds(rows['many_blocks']):.2f} us")
+    if many_blocks:
+        session.report("20,000 empty blocks", ", ".join(many_blocks))
 
 
 def attribution(session: Session) -> None:
     rows = session.probe("attribution", "^workload/")
     for name, (spun, launches) in WORKLOADS.items():
-        with row_of(session, name.replace("_", " ")) as check:
+        with session.row(name.replace("_", " ")) as check:
             row = rows[f"workload/{name}"]
             time = microseconds(row)
             # Each launch has a cost of its own, but well under that of an L2 flush.
@@ -72,11 +61,13 @@ def attribution(session: Session) -> None:
 
 def cache(session: Session) -> None:
     rows = session.probe("cache", "^cache/")
-    cold, warm = microseconds(rows["cache/cold"]), microseconds(rows["cache/warm"])
-    session.report("8 MiB, cold and warm", f"{cold:.2f} us, {warm:.2f} us", "cold 10% slower",
-                   cold > 1.1 * warm)
+    with session.row("cold and warm cache") as check:
+        cold, warm = microseconds(rows["cache/cold"]), microseconds(rows["cache/warm"])
+        session.report(check, f"{cold:.2f} us, {warm:.2f} us", "cold 10% slower", cold > 1.1 * warm)
 
     records = session.output / "fixtures" / "cache.records.jsonl"
+    if not records.exists():
+        raise StepFailure("no batch was sampled")
     batch = json.loads(records.read_text(encoding="utf-8").splitlines()[0])
     flushes = [work for work in batch["work"] if work["name"] == "[memset]"]
     timed = sum(batch["sample_of_call"].get(str(work["call"])) != "untimed" for work in flushes)

@@ -6,18 +6,23 @@ import tarfile
 from fake_gpu import FakeGpuTest
 from support import BUILD, SOURCE
 
-# Stands in for compute-sanitizer: runs the program, and finds a race in one if told to.
+# Stands in for compute-sanitizer: runs the program. If told to, it finds a race in one, or ends the
+# script that started it.
 SANITIZER = """#!/bin/sh
 case "$1 $3" in --tool=racecheck*"/perf_$RACE_IN") exit 1 ;; esac
+case "$1 $3" in --tool=memcheck*"/perf_$TERMINATE_IN") kill "$PPID" ;; esac
 shift 2
 exec "$@"
 """
 
 
 class GpuCheck(FakeGpuTest):
+    def setUp(self):
+        super().setUp()
+        self.output = self.project.root / "output folder"
+
     def check(self, *options, **env):
         self.project.write("tools/compute-sanitizer", SANITIZER).chmod(0o755)
-        self.output = self.project.root / "output folder"
         path = f"{self.project.source / 'tools'}{os.pathsep}{os.environ['PATH']}"
         return self.project.run(SOURCE / "ci" / "gpu-check", self.output, "--quick", "--reuse",
                                 BUILD, *options, PATH=path, **env)
@@ -44,9 +49,22 @@ class GpuCheck(FakeGpuTest):
             "driver launch", "synchronising", "with set up", "NVML", "compute-sanitizer racecheck",
             "gate"])
 
+    def test_what_is_known_survives_a_crash_at_exit_and_an_interruption(self):
+        self.assert_fails(self.check(FAKE_CUDA_FAULT="bad-exit", TERMINATE_IN="copy"),
+                          "sanitizer | interrupted", "graph | 303.0 us in 3")
+        self.assertEqual(self.failed_rows(), ["accuracy-cupti: exit", "attribution: exit",
+                                              "cache: exit", "refusals: exit", "sanitizer", "gate"])
+        self.assertTrue((self.output / "gpu-check.tar.gz").exists())
+
+    def test_an_unusable_output_folder_is_refused_at_once(self):
+        self.output.touch()
+        self.assert_fails(self.check(), "name another output folder")
+
     def test_steps_with_no_time_left_fail(self):
         self.assert_fails(self.check("--seconds", 0), "no time was left")
-        self.assertEqual(len(self.failed_rows()), 7)
+        self.assertEqual(self.failed_rows(), [
+            "install", "CUPTI", "events", "attribution", "cache", "refusals",
+            "compute-sanitizer memcheck", "compute-sanitizer racecheck", "gate"])
 
     def test_no_gpu(self):
         self.assert_fails(self.check(FAKE_CUDA_INIT=100), "no usable NVIDIA GPU")
