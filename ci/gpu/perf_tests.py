@@ -9,6 +9,7 @@ from .session import GENERATOR, SOURCE, Session, StepFailure, read_json
 
 # The first case of each test, whose size is no multiple of a block.
 SMALLEST_CASES = "/(50|100|50000)/|^launch"
+SANITIZERS_AT_ONCE = 8  # Each takes one of ten ports.
 
 
 def build(session: Session) -> None:
@@ -88,7 +89,8 @@ def sanitize(session: Session) -> None:
     if shutil.which("compute-sanitizer") is None:
         raise StepFailure("compute-sanitizer is not on PATH")
     # Nothing is timed, and most of each run is start-up.
-    with ThreadPoolExecutor(os.cpu_count() if session.gpu.admits_several_processes else 1) as pool:
+    workers = SANITIZERS_AT_ONCE if session.gpu.admits_several_processes else 1
+    with ThreadPoolExecutor(workers) as pool:
         for tool in ("memcheck", "racecheck"):
             runs = [pool.submit(sanitizer_fault, session, tool, *test) for test in programs.items()]
             faulty = [run.result() for run in runs if run.result()]

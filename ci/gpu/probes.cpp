@@ -132,6 +132,14 @@ void bad_launch(benchmark::State& state) {
   measure(state, [](cudaStream_t stream) { spin(0, stream, 1, 4096); });
 }
 
+void hidden_bad_launch(benchmark::State& state) {
+  measure(state, [](cudaStream_t stream) {
+    spin_100_us(stream);
+    spin(0, stream, 1, 4096);
+    cudaGetLastError();
+  });
+}
+
 void wrong_answer(benchmark::State& state) {
   Options options;
   options.check = [] { return false; };
@@ -163,6 +171,7 @@ const bool registered = [] {
   register_benchmark("refused/no_work", no_work);
   register_benchmark("refused/varying_work", varying_work);
   register_benchmark("refused/bad_launch", bad_launch);
+  register_benchmark("refused/hidden_bad_launch", hidden_bad_launch);
   register_benchmark("refused/wrong_answer", wrong_answer);
   register_benchmark("refused/unchecked_allocation", unchecked_allocation);
   register_benchmark("refused/crash", crash);  // Last, because CUDA is unusable after it.

@@ -20,6 +20,7 @@ REFUSALS = {
     "no_work": "ran no kernel",
     "varying_work": "do the same work",
     "bad_launch": "the body failed: invalid",
+    "hidden_bad_launch": "some of its work never ran",
     "wrong_answer": "correctness check failed",
     "unchecked_allocation": "out of memory",
     "crash": "illegal memory access",

@@ -14,8 +14,7 @@ def example(language):
 
 class Consumer(FakeGpuTest):
     def test_the_manuals_example_is_gated(self):
-        self.project.write("CMakeLists.txt",
-                           "cmake_minimum_required(VERSION 3.25)\n" + example("cmake"))
+        self.project.write("CMakeLists.txt", example("cmake"))
         self.project.write("scale.cu", example("cpp"))
         self.project.configure("-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared", "-DCMAKE_CXX_FLAGS_RELEASE=",
                                "-DCMAKE_CUDA_FLAGS_RELEASE=")

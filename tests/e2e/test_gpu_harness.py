@@ -83,8 +83,14 @@ class Refusals(FakeGpuTest):
     def test_bad_workloads(self):
         self.assert_refused(self.rows("^refused/"), [
             "'probes::device::spin(unsigned long long)' ran on the GPU", "ran no kernel",
-            "do the same work", "the body failed: invalid configuration", "correctness check",
+            "do the same work", "the body failed: invalid configuration",
+            "cudaLaunchKernel_v7000 failed in the body with CUDA error 9", "correctness check",
             "before measure() failed: out of memory", "illegal memory access"])
+
+    def test_an_ignored_error_is_refused_only_if_work_was_lost(self):
+        self.assertIn("cuLaunchKernel failed in the body",
+                      self.row("ignored_driver_error").get("error_message", ""))
+        self.assertAlmostEqual(self.row("polling")["real_time"], 10000)
 
     def test_a_failed_case_spoils_the_next_only_if_it_crashed(self):
         rows = self.rows("^(refused/unchecked_allocation|refused/no_work|reshaped)/")

@@ -38,6 +38,7 @@ std::set<CUpti_ActivityKind> enabled;
 std::vector<Record> records;
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
 CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
+std::map<CUpti_CallbackId, std::pair<Api, const char*>> failed_functions;
 std::uint32_t last_call = 0;
 std::size_t dropped_count = 0;
 bool holds_incomplete = false;
@@ -85,7 +86,7 @@ Record kernel_record(const Operation& operation) {
 
 bool tracing_kernels() { return enabled.count(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) > 0; }
 
-std::uint32_t trace_call(Api api) {
+std::uint32_t trace_call(Api api, cudaError_t status, const char* function) {
   const std::uint32_t call = ++last_call;
   Record record =
       blank(api == Api::runtime ? CUPTI_ACTIVITY_KIND_RUNTIME : CUPTI_ACTIVITY_KIND_DRIVER);
@@ -99,6 +100,11 @@ std::uint32_t trace_call(Api api) {
     keep(link);
   }
   record.api.correlationId = call;
+  record.api.returnValue = status;
+  if (status != cudaSuccess) {
+    record.api.cbid = call;
+    failed_functions[call] = {api, function};
+  }
   keep(record);
   return call;
 }
@@ -146,6 +152,16 @@ extern "C" {
 
 CUptiResult cuptiGetResultString(CUptiResult, const char** name) {
   *name = "CUPTI_ERROR_SCRIPTED";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
+  const Api api = domain == CUPTI_CB_DOMAIN_DRIVER_API ? Api::driver : Api::runtime;
+  const auto found = failed_functions.find(id);
+  if (found == failed_functions.end() || found->second.first != api) {
+    return CUPTI_ERROR_INVALID_PARAMETER;
+  }
+  *name = found->second.second;
   return CUPTI_SUCCESS;
 }
 

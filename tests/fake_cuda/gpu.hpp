@@ -68,7 +68,8 @@ Operation script_kernel(const char* symbol, dim3 grid, dim3 block, void** argume
 
 // cupti.cpp
 bool tracing_kernels();
-std::uint32_t trace_call(Api api);
+/// `function` must outlive the process's records.
+std::uint32_t trace_call(Api api, cudaError_t status = cudaSuccess, const char* function = "");
 void trace_work(const Operation& operation, Calls calls, std::uint32_t stream, std::uint64_t start,
                 std::uint64_t end);
 

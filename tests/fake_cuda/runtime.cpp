@@ -147,6 +147,11 @@ cudaError_t launch(Api api, const void* function, dim3 grid, dim3 block, void** 
                    std::size_t shared_bytes, cudaStream_t stream) {
   const char* symbol = symbols().at(function);
   if (block.x * block.y * block.z > 1024 || std::min({grid.x, grid.y, grid.z, block.x}) == 0) {
+    if (api == Api::driver) {  // The runtime's last error knows nothing of the driver's calls.
+      trace_call(api, cudaErrorInvalidValue, "cuLaunchKernel");
+      return cudaErrorInvalidValue;
+    }
+    trace_call(api, cudaErrorInvalidConfiguration, "cudaLaunchKernel_v7000");
     return fail(cudaErrorInvalidConfiguration);
   }
   if (loaded_kernels.insert(function).second) wait_for_gpu(idle_at);  // Lazy loading.
@@ -303,6 +308,12 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   begin_call(Api::runtime);
   event->time = next_start(resolve(stream));
   return sticky_error;
+}
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  const cudaError_t status = event->time > host_time ? cudaErrorNotReady : cudaSuccess;
+  host_time += host_call_ns;
+  trace_call(Api::runtime, status, "cudaEventQuery_v3020");
+  return status;
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   if (stop->time > host_time) return cudaErrorNotReady;

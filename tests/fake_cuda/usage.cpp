@@ -3,6 +3,7 @@
 #include <locale>
 
 #include "allocate.hpp"
+#include "card.hpp"
 
 namespace {
 
@@ -63,6 +64,26 @@ void many_launches(benchmark::State& state) {
   });
 }
 
+void polling(benchmark::State& state) {
+  cudaEvent_t done = nullptr;
+  cudaEventCreate(&done);
+  measure(state, [&](cudaStream_t stream) {
+    short_spin(stream);
+    cudaEventRecord(done, stream);
+    while (cudaEventQuery(done) == cudaErrorNotReady) {
+    }
+  });
+  cudaEventDestroy(done);
+}
+
+void ignored_driver_error(benchmark::State& state) {
+  measure(state, [](cudaStream_t stream) {
+    short_spin(stream);
+    perfband::card::driver().call("cuLaunchKernel", probes::spin_symbol(), 0U, 1U, 1U, 1U, 1U, 1U,
+                                  0U, stream, nullptr, nullptr);
+  });
+}
+
 void twice(benchmark::State& state) {
   plain(state);
   plain(state);
@@ -98,6 +119,8 @@ PERFBAND_CUDA_BENCHMARK(reshaped);
 PERFBAND_CUDA_BENCHMARK(in_another_locale);
 PERFBAND_CUDA_BENCHMARK(on_default_stream);
 PERFBAND_CUDA_BENCHMARK(many_launches);
+PERFBAND_CUDA_BENCHMARK(polling);
+PERFBAND_CUDA_BENCHMARK(ignored_driver_error);
 PERFBAND_CUDA_BENCHMARK(twice)->Name("misuse/twice");
 PERFBAND_CUDA_BENCHMARK(never)->Name("misuse/never");
 PERFBAND_CUDA_BENCHMARK(gives_up)->Name("misuse/gives_up");

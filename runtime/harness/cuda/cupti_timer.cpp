@@ -1,5 +1,6 @@
 #include <cupti.h>
 
+#include <cstring>
 #include <ctime>
 #include <mutex>
 #include <stdexcept>
@@ -126,6 +127,19 @@ Work kernel_of(const CUpti_ActivityKernel9& kernel) {
   return work;
 }
 
+// Other calls fail in sound code, as a query of an unfinished event does.
+void keep_if_failed_to_enqueue(const CUpti_ActivityAPI& api, Trace& trace) {
+  if (api.returnValue == 0) return;
+  const auto domain = api.kind == CUPTI_ACTIVITY_KIND_DRIVER ? CUPTI_CB_DOMAIN_DRIVER_API
+                                                             : CUPTI_CB_DOMAIN_RUNTIME_API;
+  const char* name = nullptr;
+  if (cuptiGetCallbackName(domain, api.cbid, &name) != CUPTI_SUCCESS) return;
+  const auto has = [&](const char* word) { return std::strstr(name, word) != nullptr; };
+  if (has("Launch") || has("Memcpy") || has("Memset")) {
+    trace.failed_calls.push_back({name, api.returnValue, api.correlationId});
+  }
+}
+
 // Later toolkits' records keep these structs' fields in place, and add to their ends.
 void decode(const CUpti_Activity& record, Trace& trace) {
   switch (record.kind) {
@@ -146,6 +160,10 @@ void decode(const CUpti_Activity& record, Trace& trace) {
     case CUPTI_ACTIVITY_KIND_MEMSET:
       trace.work.push_back(
           transfer_of(reinterpret_cast<const CUpti_ActivityMemset4&>(record), "[memset]"));
+      break;
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+    case CUPTI_ACTIVITY_KIND_DRIVER:
+      keep_if_failed_to_enqueue(reinterpret_cast<const CUpti_ActivityAPI&>(record), trace);
       break;
     case CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION: {
       const auto& link = reinterpret_cast<const CUpti_ActivityExternalCorrelation&>(record);

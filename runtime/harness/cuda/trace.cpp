@@ -33,6 +33,19 @@ std::uint64_t tag_of(const Work& work, const Trace& trace) {
   return 0;
 }
 
+// cudaGetLastError() misses these: driver calls, errors that the body cleared, and those of a
+// shared library with its own copy of the runtime. Losing a kernel would pass for a gain.
+void require_no_failed_call(const Trace& trace) {
+  for (const FailedCall& failed : trace.failed_calls) {
+    const auto tag = trace.tag_of_call.find(failed.call);
+    if (tag == trace.tag_of_call.end() || tag->second == untimed_tag) continue;
+    const auto is_its = [&](const Work& work) { return work.call == failed.call; };
+    if (std::any_of(trace.work.begin(), trace.work.end(), is_its)) continue;
+    throw std::runtime_error(failed.function + " failed in the body with CUDA error " +
+                             std::to_string(failed.status) + ", so some of its work never ran");
+  }
+}
+
 // Work is matched to its sample by the call that enqueued it. GPU timestamps are only interpolated
 // onto the host's clock, so a window of time would sometimes take in the cache flush.
 std::vector<Sample> attribute(const Trace& trace, std::size_t count) {
@@ -41,6 +54,7 @@ std::vector<Sample> attribute(const Trace& trace, std::size_t count) {
                              std::to_string(trace.lost_records) +
                              " of its records; lower Options::samples, or launch less in one");
   }
+  require_no_failed_call(trace);
   std::vector<Sample> samples(count);
   for (const Work& work : trace.work) {
     const std::uint64_t tag = tag_of(work, trace);

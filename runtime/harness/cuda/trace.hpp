@@ -21,12 +21,20 @@ struct Work {
   std::map<std::string, std::string> shape{};
 };
 
+/// A call that was to enqueue work, and returned an error.
+struct FailedCall {
+  std::string function;
+  std::uint32_t status = 0;
+  std::uint32_t call = 0;
+};
+
 /// Samples are tagged from 1; the harness's own calls and the user's set-up carry this tag.
 constexpr std::uint64_t untimed_tag = UINT64_MAX;
 
 struct Trace {
   std::vector<Work> work;
   std::unordered_map<std::uint32_t, std::uint64_t> tag_of_call;
+  std::vector<FailedCall> failed_calls;
   std::size_t lost_records = 0;
 };
 

@@ -79,6 +79,16 @@ TEST(Trace, UnlikeLaunchesOfOneKernelListTheirShapes) {
   EXPECT_EQ(share.shape.at("block"), "256");
 }
 
+TEST(Trace, AFailedCallCountsOnlyInASampleWhoseWorkItLost) {
+  Trace trace;
+  add_work(trace, 1, "k", 10, 20);
+  trace.tag_of_call[2] = untimed_tag;
+  trace.failed_calls = {{"ran anyway", 1, 1}, {"cuMemsetD8", 1, 2}, {"on another thread", 1, 3}};
+  EXPECT_DOUBLE_EQ(summarise(trace, 1).seconds, 10e-9);
+  trace.tag_of_call[2] = 1;
+  expect_refusal(trace, 1, "cuMemsetD8 failed in the body with CUDA error 1");
+}
+
 TEST(Trace, RefusesWhatWouldGiveAWrongTime) {
   Trace good;
   add_work(good, 1, "k", 10, 20);
