@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .session import GENERATOR, SOURCE, Session, StepFailure, read_json
+from .session import GENERATOR, SOURCE, SPARE_CUPTI, Session, StepFailure, read_json
 
 # The first case of each test, whose size is no multiple of a block.
 SMALLEST_CASES = "/(50|100|50000)/|^launch"
@@ -19,6 +19,11 @@ def build(session: Session) -> None:
                     "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
                     f"-DCMAKE_CUDA_ARCHITECTURES={session.gpu.architecture}",
                     f"-DPERFBAND_BASELINE_DIR={session.output / 'baselines'}")
+    header = SPARE_CUPTI / "include" / "cuda_stdint.h"  # Easily left behind, given its name.
+    cache = (session.build / "CMakeCache.txt").read_text(encoding="utf-8")
+    if f"CUPTI_INCLUDE_DIR:PATH={header.parent}\n" in cache and not header.exists():
+        raise StepFailure(f"CUPTI needs {header}; copy it from beside the original cupti.h, or "
+                          "create it with the one line '#include <stdint.h>'")
     # Whatever does build can still be checked.
     keep_going = "-k0" if GENERATOR == "Ninja" else "-k"
     session.require("cmake", "--build", session.build, "--parallel", str(os.cpu_count()),

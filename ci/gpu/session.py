@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Optional, Union
 
 SOURCE = Path(__file__).resolve().parents[2]
+SPARE_CUPTI = SOURCE / ".deps" / "cupti"
 GENERATOR = "Ninja" if shutil.which("ninja") else "Unix Makefiles"
 Word = Union[str, Path]
 Row = dict[str, Any]
@@ -119,7 +120,7 @@ def common_environment() -> dict[str, str]:
     # The caller's settings, such as a base or another timer, would change what is checked.
     env = {name: value for name, value in os.environ.items()
            if name == "PERFBAND_LOCK_DIR" or not name.startswith(("PERFBAND_", "BENCHMARK_"))}
-    prefixes = [env.get("CMAKE_PREFIX_PATH", ""), str(SOURCE / ".deps" / "cupti")]
+    prefixes = [env.get("CMAKE_PREFIX_PATH", ""), str(SPARE_CUPTI)]
     env["CMAKE_PREFIX_PATH"] = os.pathsep.join(filter(None, prefixes))
     env["CMAKE_GENERATOR"] = GENERATOR
     return env
