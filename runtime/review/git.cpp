@@ -1,10 +1,12 @@
 #include "review/git.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <sstream>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "os/environment.hpp"
 #include "os/process.hpp"
 
 namespace perfband {
@@ -14,6 +16,20 @@ constexpr const char* shallow_advice =
     "This is a shallow clone, which lacks older commits and other branches: run 'git fetch "
     "--unshallow' and fetch the base branch, or check out with 'fetch-depth: 0' (GitHub) or "
     "'GIT_DEPTH: 0' (GitLab)";
+
+// They name the hook's repository and index, and would win over the folder that git runs in.
+void forget_hook_variables() {
+  for (const auto& name : split_lines(capture({"git", "rev-parse", "--local-env-vars"}).output)) {
+    if (!starts_with(name, "GIT_CONFIG")) unset_environment(name);
+  }
+}
+
+Captured try_git(const Path& folder, std::vector<std::string> arguments) {
+  static std::once_flag once;
+  std::call_once(once, forget_hook_variables);
+  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder});
+  return capture(std::move(arguments));
+}
 
 std::vector<std::string> nul_separated(const std::string& text) {
   std::vector<std::string> fields;
@@ -39,12 +55,19 @@ FileChange read_raw_change(const std::vector<std::string>& fields, std::size_t& 
 Captured ask_for_top(const Path& path) {
   Path folder = std::filesystem::absolute(path);
   while (!std::filesystem::is_directory(folder)) folder = folder.parent_path();
-  Captured answer = capture({"git", "rev-parse", "--show-toplevel"}, folder);
+  Captured answer = try_git(folder, {"rev-parse", "--show-toplevel"});
   if (ends_with(answer.output, "\n")) answer.output.pop_back();
   return answer;
 }
 
 }  // namespace
+
+std::string run_git(const Path& folder, const std::vector<std::string>& arguments) {
+  Captured done = try_git(folder, arguments);
+  if (done.status == 0) return std::move(done.output);
+  throw Error("`git {}` failed in {}: {}", join(arguments, " "), folder.string(),
+              trim(done.errors));
+}
 
 std::optional<Repository> Repository::find(const Path& path) {
   const Captured answer = ask_for_top(path);
@@ -58,14 +81,6 @@ Repository Repository::holding(const Path& path) {
               std::filesystem::absolute(path).lexically_normal().string(), trim(answer.errors));
 }
 
-std::string Repository::git(std::vector<std::string> arguments) const {
-  const std::string command = arguments.at(0);
-  arguments.insert(arguments.begin(), {"git", "--no-optional-locks"});
-  Captured done = capture(std::move(arguments), top_);
-  if (done.status != 0) throw Error("git {} failed: {}", command, trim(done.errors));
-  return std::move(done.output);
-}
-
 std::string Repository::path_of(const Path& path) const {
   const Path inside = std::filesystem::relative(std::filesystem::absolute(path), top_);
   if (inside.empty() || *inside.begin() == "..") {
@@ -75,19 +90,20 @@ std::string Repository::path_of(const Path& path) const {
 }
 
 bool Repository::is_shallow() const {
-  return trim(git({"rev-parse", "--is-shallow-repository"})) == "true";
+  return trim(run_git(top_, {"rev-parse", "--is-shallow-repository"})) == "true";
 }
 
 std::string Repository::commit_of(const std::string& revision) const {
   const Captured done =
-      capture({"git", "rev-parse", "--verify", "--end-of-options", revision + "^{commit}"}, top_);
+      try_git(top_, {"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
   if (done.status == 0) return std::string(trim(done.output));
+  if (contains(revision, "..")) throw Error("'{}' is a range; name each commit apart", revision);
   throw Error("git knows no commit '{}' in {}. {}", revision, top_.string(),
               is_shallow() ? shallow_advice : "Correct the name, or fetch it");
 }
 
 std::string Repository::merge_base(const std::string& base, const std::string& head) const {
-  const Captured done = capture({"git", "merge-base", commit_of(base), commit_of(head)}, top_);
+  const Captured done = try_git(top_, {"merge-base", commit_of(base), commit_of(head)});
   if (done.status == 0) return std::string(trim(done.output));
   throw Error("'{}' and '{}' have no commit in common here. {}", base, head,
               is_shallow() ? shallow_advice : "Name a branch that this one grew from");
@@ -98,15 +114,15 @@ std::vector<FileChange> Repository::changed_json(const std::string& base,
   std::vector<std::string> command{"diff", "--raw", "-z", "--no-abbrev", "--no-renames", base};
   if (!head.empty()) command.push_back(head);
   command.insert(command.end(), {"--", "*.json"});
-  const auto fields = nul_separated(git(command));
+  const auto fields = nul_separated(run_git(top_, command));
   std::map<std::string, FileChange> changes;
   for (std::size_t at = 0; at < fields.size();) {
     const FileChange change = read_raw_change(fields, at);
     changes[change.path] = change;
   }
   if (head.empty()) {
-    for (const auto& path :
-         nul_separated(git({"ls-files", "-z", "--others", "--exclude-standard", "--", "*.json"}))) {
+    for (const auto& path : nul_separated(
+             run_git(top_, {"ls-files", "-z", "--others", "--exclude-standard", "--", "*.json"}))) {
       changes[path].path = path;
     }
   }
@@ -119,7 +135,8 @@ std::vector<FileChange> Repository::changed_json(const std::string& base,
 std::vector<std::string> Repository::names_in(const std::string& commit,
                                               const std::string& folder) const {
   if (!commit.empty()) {
-    return nul_separated(git({"ls-tree", "-z", "--name-only", commit, "--", folder + "/"}));
+    return nul_separated(
+        run_git(top_, {"ls-tree", "-z", "--name-only", commit, "--", folder + "/"}));
   }
   std::vector<std::string> names;
   std::error_code absent;
@@ -130,10 +147,10 @@ std::vector<std::string> Repository::names_in(const std::string& commit,
 }
 
 std::vector<Commit> Repository::log(const std::string& path, bool follow) const {
-  const auto fields = nul_separated(
-      git({"log", "--first-parent", "-m", "--root", "--raw", "-z", "--no-abbrev", "--no-color",
-           "--no-show-signature", "--format=%H%x00%cI%x00%s", follow ? "--follow" : "--no-renames",
-           commit_of("HEAD"), "--", ":(literal)" + path}));
+  const auto fields = nul_separated(run_git(
+      top_, {"log", "--first-parent", "-m", "--root", "--raw", "-z", "--no-abbrev", "--no-color",
+             "--no-show-signature", "--format=%H%x00%cI%x00%s",
+             follow ? "--follow" : "--no-renames", commit_of("HEAD"), "--", ":(literal)" + path}));
   std::vector<Commit> commits;
   for (std::size_t at = 0; at < fields.size();) {
     if (starts_with(trim(fields[at]), ":") && !commits.empty()) {
@@ -181,9 +198,8 @@ std::string git_patch(const std::vector<FileEdit>& edits) {
   }
   // The folders' names stand in for git's usual prefixes.
   const Captured done =
-      capture({"git", "diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff",
-               "--no-textconv", "--no-renames", "--text", "--unified=3", "a", "b"},
-              scratch.path());
+      try_git(scratch.path(), {"diff", "--no-index", "--no-prefix", "--no-color", "--no-ext-diff",
+                               "--no-textconv", "--no-renames", "--text", "--unified=3", "a", "b"});
   if (done.status != 1) throw Error("git diff failed: {}", trim(done.errors));
   return done.output;
 }

@@ -9,6 +9,10 @@
 
 namespace perfband {
 
+/// What git prints when run in `folder`; a failure is an Error. The first call takes the variables
+/// that a git hook exports out of this process's environment, and so out of all its children's.
+std::string run_git(const Path& folder, const std::vector<std::string>& arguments);
+
 /// One file's change. Paths are from the top of the repository.
 struct FileChange {
   char status = 'M';  ///< Git's letter: A, C, D, M, R or T.
@@ -51,7 +55,6 @@ class Repository {
 
  private:
   explicit Repository(Path top) : top_(std::move(top)) {}
-  [[nodiscard]] std::string git(std::vector<std::string> arguments) const;
 
   Path top_;
 };

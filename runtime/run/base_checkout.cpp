@@ -13,22 +13,15 @@
 namespace perfband {
 namespace {
 
-std::string ask_git(const Path& repository, std::vector<std::string> words) {
-  words.insert(words.begin(), {"git", "-C", repository.string()});
-  const Captured done = capture(words);
-  if (done.status != 0) throw Error("`{}` failed: {}", join(words, " "), trim(done.errors));
-  return std::string(trim(done.output));
-}
-
 // A repository of its own, so that the user's gets no worktree entry. Unlike an archive, a checkout
 // touches only the files that differ, which keeps the next build short.
 void check_out(const Path& repository, const std::string& commit, const Path& checkout) {
   std::filesystem::create_directories(checkout);
-  ask_git(checkout, {"init", "-q"});
-  ask_git(checkout, {"-c", "protocol.file.allow=always", "fetch", "-q", "--depth=1",
+  run_git(checkout, {"init", "-q"});
+  run_git(checkout, {"-c", "protocol.file.allow=always", "fetch", "-q", "--depth=1",
                      "--no-recurse-submodules", repository.string(), commit});
-  ask_git(checkout, {"checkout", "-q", "--force", "--detach", commit});
-  const std::string listing = ask_git(checkout, {"ls-files", "--stage", "-z"});
+  run_git(checkout, {"checkout", "-q", "--force", "--detach", commit});
+  const std::string listing = run_git(checkout, {"ls-files", "--stage", "-z"});
   for (const auto& entry : split_lines(replace_all(listing, std::string(1, '\0'), "\n"))) {
     if (!starts_with(entry, "160000 ")) continue;
     const Path submodule = entry.substr(entry.find('\t') + 1);
@@ -73,11 +66,9 @@ void build_programs(const TestTree& tree) {
 Path build_base(const TestTree& tree, const std::string& revision) {
   const Path source = tree.manifest().source_dir;
   if (source.empty()) throw Error("{} is a bundle; name a build folder", tree.root().string());
-  // A git hook exports these, and they would aim the private checkout at the user's repository.
-  for (const auto& name : split_lines(ask_git(source, {"rev-parse", "--local-env-vars"}))) {
-    if (!starts_with(name, "GIT_CONFIG")) unset_environment(name);
-  }
-  const Path below_top = ask_git(source, {"rev-parse", "--show-prefix"});
+  // This also clears a git hook's variables, which would aim the private checkout, and the clones
+  // that CMake makes, at the user's repository.
+  const Path below_top = trim(run_git(source, {"rev-parse", "--show-prefix"}));
   Path repository = source;  // Spelt as CMake has it, which may be through a link.
   for (const Path& part : below_top) {
     if (!part.empty()) repository = repository.parent_path();
