@@ -94,6 +94,8 @@ class Collector {
       }
     }
     for (std::size_t tree = 0; tree < all_.trees.size(); ++tree) add_results(tree);
+    all_.baseline_dirs.insert(options_.baselines.begin(), options_.baselines.end());
+    for (const auto& [name, test] : all_.tests) all_.baseline_dirs.insert(test.baseline_dir);
     return std::move(all_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,7 @@ struct CollectedResult {
 struct Collection {
   std::vector<TestTree> trees;
   std::map<std::string, CollectedTest> tests;  ///< From all the manifests.
+  std::set<Path> baseline_dirs;                ///< Those of the tests, and all that were named.
   std::vector<CollectedResult> results;        ///< Of chosen tests, duplicates included.
   std::vector<Finding> findings;               ///< Folders and files that could not be read.
 };

@@ -127,25 +127,42 @@ class Coverage {
   std::map<std::string, Names> by_profile_;
 };
 
-// The tests that have baselines on a profile. Baselines that have no test become findings.
+// Why no test reads this baseline; "" if one does.
+std::string orphaned_because(const Collection& all, const Path& file) {
+  const auto test = all.tests.find(file.stem());
+  if (test == all.tests.end()) {
+    return "is a baseline with no test; restore the test, delete the file, or use `perfband "
+           "rename`";
+  }
+  // Bundles from several builds each carry a copy of one file.
+  const Path own = test->second.baseline_dir / file.parent_path().filename() / file.filename();
+  if (own == file || (std::filesystem::exists(own) && read_file(own) == read_file(file))) return "";
+  return "is outside the test's BASELINE_DIR, so nothing reads it; move it there, or delete it";
+}
+
+// The tests that have baselines on a profile. Baselines that no test reads become findings.
 Names tests_with_baselines(const Collection& all, const std::string& profile,
                            std::vector<Finding>& findings) {
-  std::set<Path> folders;
-  for (const auto& [name, test] : all.tests) folders.insert(test.baseline_dir);
   Names tests;
-  for (const Path& folder : folders) {
+  for (const Path& folder : all.baseline_dirs) {
     for (const auto& name : list_baseline_tests(folder, profile)) {
-      if (all.tests.count(name) == 0) {
-        findings.push_back({Kind::orphan, name, profile,
-                            fmt::format("{}/{}.json is a baseline with no test; restore the test, "
-                                        "delete the file, or use `perfband rename`",
-                                        profile, name)});
-      } else if (all.tests.at(name).baseline_dir == folder) {
+      const std::string cause = orphaned_because(all, folder / profile / (name + ".json"));
+      if (cause.empty()) {
         tests.insert(name);
+      } else {
+        findings.push_back(
+            {Kind::orphan, name, profile, fmt::format("{}/{}.json {}", profile, name, cause)});
       }
     }
   }
   return tests;
+}
+
+Names named_or_seen_profiles(const Collection& all, const GateOptions& options) {
+  Names profiles(options.profiles.begin(), options.profiles.end());
+  for (const CollectedResult& item : all.results) profiles.insert(item.result.profile);
+  profiles.erase("");
+  return profiles;
 }
 
 Names tests_of_same_kind(const Collection& all, const Names& examples) {
@@ -164,13 +181,14 @@ void add_profile_gaps(const Collection& all, const GateOptions& options,
   std::vector<std::string> seen;
   for (const auto& [profile, tests] : coverage.by_profile()) seen.push_back(profile);
   const bool named = !options.profiles.empty();
-  Names profiles(seen.begin(), seen.end());
-  profiles.insert(options.profiles.begin(), options.profiles.end());
-  for (const auto& profile : profiles) {
+  const auto is_chosen = [&](const std::string& name) { return all.tests.at(name).chosen; };
+  for (const auto& profile : named_or_seen_profiles(all, options)) {
     Names expected = tests_with_baselines(all, profile, findings);
     // Only orphans count on the others: hosted runners spread their shards over several models.
     if (named && std::count(options.profiles.begin(), options.profiles.end(), profile) == 0)
       continue;
+    // A smoke tier may well leave a profile with nothing to run.
+    if (!expected.empty() && std::none_of(expected.begin(), expected.end(), is_chosen)) continue;
     if (coverage.by_profile().count(profile) == 0) {
       findings.push_back({Kind::lost, "", profile,
                           "no result comes from this profile; see whether its job ran" +
@@ -182,7 +200,7 @@ void add_profile_gaps(const Collection& all, const GateOptions& options,
       expected = tests_of_same_kind(all, coverage.by_profile().at(profile));
     }
     for (const auto& name : expected) {
-      if (all.tests.at(name).chosen && coverage.has(name) && !coverage.has(name, profile)) {
+      if (is_chosen(name) && coverage.has(name) && !coverage.has(name, profile)) {
         findings.push_back({Kind::absent, name, profile,
                             "it left no result on this profile; see whether every shard ran"});
       }
@@ -231,6 +249,31 @@ std::vector<Finding> gate_findings(const Collection& all, const GateOptions& opt
   add_stale(all, options, findings);
   add_profile_gaps(all, options, findings);
   return findings;
+}
+
+std::vector<std::string> gate_notes(const Collection& all, const GateOptions& options) {
+  std::vector<std::string> notes;
+  if (options.run_id.empty() && !all.results.empty()) {
+    notes.emplace_back(
+        "No run id was given, so results left by an earlier run can pass. In CI, set "
+        "PERFBAND_RUN_ID for both ctest and the gate.");
+  }
+  // These cannot fail: a build with no CUDA may rightly lack the tests of a GPU's profile.
+  Names others;
+  for (const Path& folder : all.baseline_dirs) {
+    for (const auto& profile : list_profiles(folder)) others.insert(profile);
+  }
+  for (const auto& profile : named_or_seen_profiles(all, options)) others.erase(profile);
+  std::vector<Finding> orphans;
+  for (const auto& profile : others) tests_with_baselines(all, profile, orphans);
+  if (!orphans.empty()) {
+    notes.push_back(fmt::format(
+        "No test of this build reads {}/{}.json{}. If a test was deleted, delete its baselines "
+        "too. Only a profile that is named or has results can fail for this.",
+        orphans[0].profile, orphans[0].test,
+        orphans.size() == 1 ? "" : " or " + count_of(orphans.size() - 1, "other baseline")));
+  }
+  return notes;
 }
 
 }  // namespace perfband

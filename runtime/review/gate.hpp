@@ -21,4 +21,7 @@ std::vector<Finding> absent_results(const Collection& all);
 /// Stale results, lost profiles, and baselines with no result or no test.
 std::vector<Finding> gate_findings(const Collection& all, const GateOptions& options);
 
+/// What a pass does not vouch for.
+std::vector<std::string> gate_notes(const Collection& all, const GateOptions& options);
+
 }  // namespace perfband

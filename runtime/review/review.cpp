@@ -43,8 +43,8 @@ Review review_results(const CollectOptions& options, const std::optional<GateOpt
   };
   add(all.findings);
   add(unmeasured_results(all));
-  // With `since`, the question is what the last run did, not what it left out.
-  if (!options.since) add(absent_results(all));
+  // With `since`, a report asks what the last run did, not what it left out.
+  if (gate || !options.since) add(absent_results(all));
   if (gate) add(gate_findings(all, *gate));
   const bool any_chosen = std::any_of(all.tests.begin(), all.tests.end(),
                                       [](const auto& test) { return test.second.chosen; });
@@ -52,11 +52,7 @@ Review review_results(const CollectOptions& options, const std::optional<GateOpt
     add({{Finding::Kind::absent, "", "",
           "no test is labelled " + join(options.labels, " and ") + "; correct --label"}});
   }
-  if (gate && gate->run_id.empty() && !all.results.empty()) {
-    review.notes.emplace_back(
-        "No run id was given, so results left by an earlier run can pass. In CI, set "
-        "PERFBAND_RUN_ID for both ctest and the gate.");
-  }
+  if (gate) review.notes = gate_notes(all, *gate);
   put_in_order(review.findings);
   review.results = worst_of_each(std::move(all.results));
   review.outcome = outcome_of(review);

@@ -29,6 +29,8 @@ class GateTest(ReviewTest):
         shutil.rmtree(second)
         self.assert_red(self.gate(self.artifacts), "absent scan")
         self.assert_red(self.gate(first, second), "does not exist", "absent scan")
+        self.assert_red(self.project.perfband("report", first, "--gate", "--since", "gemm.timings"),
+                        "absent scan")
 
     def test_a_shard_lost_on_one_profile(self):
         self.shard("a")
@@ -67,6 +69,10 @@ class GateTest(ReviewTest):
         self.shard("a", "-L", "smoke")
         self.assert_passes(self.gate(self.artifacts, "--label", "smoke", "--label", "gpu|host"))
         self.assert_red(self.gate(self.artifacts), "absent scan")
+        smoke = (self.artifacts, "--label", "smoke", "--profile", "other-host")
+        self.assert_red(self.gate(*smoke), "lost other-host")
+        self.project.baseline_path("gemm", "other-host").unlink()
+        self.assert_passes(self.gate(*smoke))
 
     def test_results_of_another_run(self):
         self.shard("1", "-R", "gemm", PERFBAND_RUN_ID="7")
@@ -107,7 +113,18 @@ class GateTest(ReviewTest):
         self.assert_red(self.gate(self.build, "--label", "smoke"), "orphan scan")
         self.assert_red(self.gate(self.build, "--profile", "other-host"), f"orphan scan {PROFILE}")
         self.project.baseline_path("scan").unlink()
-        self.assert_passes(self.gate(self.build))
+        self.assert_passes(self.gate(self.build), "this build reads other-host/scan.json")
+        self.write_baseline("fft", {"a": {"median": "1 us"}}, folder="own")
+        self.assert_red(self.gate(self.build, "--baselines", "baselines", "--baselines", "own"),
+                        "orphan fft")
+
+    def test_a_baseline_left_behind_by_a_new_baseline_dir(self):
+        shutil.copytree(self.project.source / "baselines" / PROFILE,
+                        self.project.source / "own" / PROFILE)
+        self.list_tests(gemm="", scan="BASELINE_DIR own")
+        self.assert_passes(self.gate(self.shard("a")))
+        self.write_baseline("scan", {"scan/1": {"median": "90 us"}}, folder="own")
+        self.assert_red(self.gate(self.shard("a")), "orphan scan", "the test's BASELINE_DIR")
 
     def test_a_corrupt_result(self):
         path = self.shard("a") / "perfband/results/gemm.json"
