@@ -99,7 +99,8 @@ std::string html_cell(const Column& column, const std::string& text) {
 }
 
 // Under a test's own heading, its name and profile would only repeat.
-void add_html_table(const Section& section, bool within_test, std::string& page) {
+void add_html_table(const Section& section, std::size_t first, std::size_t end, bool within_test,
+                    std::string& page) {
   const auto& columns = section.columns;
   const auto is_shown = [&](const Column& column) {
     if (column.heading == "notes") return false;
@@ -111,7 +112,7 @@ void add_html_table(const Section& section, bool within_test, std::string& page)
     if (column.heading == "band") page += "<th>better \u2190 \u2192 worse";
     page += fmt::format("<th class={}>{}", class_of(column.style), column.heading);
   }
-  for (std::size_t index = 0; index < section.size; ++index) {
+  for (std::size_t index = first; index < end; ++index) {
     const TableRow cells = section.row(index);
     page += "\n<tr>";
     for (std::size_t at = 0; at < columns.size(); ++at) {
@@ -132,6 +133,21 @@ void add_html_paragraph(const std::string& text, std::string& page) {
   if (!text.empty()) page += "<p>" + html_text(text) + "</p>\n";
 }
 
+// A browser takes a second to lay out a thousand rows, and they would bury the next section.
+void add_html_section(const Section& section, std::string& page) {
+  const std::size_t shown = std::min<std::size_t>(section.size, 100);
+  page += fmt::format("<h2>{} ({})</h2>\n", section.title, section.size);
+  add_html_table(section, 0, shown, false, page);
+  if (shown < section.size && section.case_row) {
+    add_html_paragraph(fmt::format("And {} more, under their tests.", section.size - shown), page);
+  } else if (shown < section.size) {
+    page += fmt::format("<details><summary>And {} more</summary>\n", section.size - shown);
+    add_html_table(section, shown, section.size, false, page);
+    page += "</details>\n";
+  }
+  add_html_paragraph(replace_all(section.advice, "`", ""), page);
+}
+
 void add_html_test(const TestResult& result, bool is_open, std::string& page) {
   page +=
       fmt::format("<details{0}><summary><b class={1}>{1}</b> <code>{2}</code>{3}{4}</summary>\n",
@@ -140,7 +156,8 @@ void add_html_test(const TestResult& result, bool is_open, std::string& page) {
                   result.cases.empty() ? "" : ": " + tally(result.cases));
   add_html_paragraph(result.message, page);
   for (const auto& note : result.notes) add_html_paragraph(note, page);
-  if (!result.cases.empty()) add_html_table(section_of_test(result), true, page);
+  const Section cases = section_of_test(result);
+  if (cases.size > 0) add_html_table(cases, 0, cases.size, true, page);
   page += "</details>\n";
 }
 
@@ -170,10 +187,7 @@ std::string html_report(const Review& review) {
   for (const auto& note : review.notes) add_html_paragraph(note, page);
   if (!review.results.empty()) page += drawing_legend;
   for (const Section& section : sections_of(review)) {
-    if (section.topic >= Section::Topic::tests) break;
-    page += fmt::format("<h2>{} ({})</h2>\n", section.title, section.size);
-    add_html_table(section, false, page);
-    add_html_paragraph(replace_all(section.advice, "`", ""), page);
+    if (section.topic < Section::Topic::tests) add_html_section(section, page);
   }
   std::size_t cases = 0;
   for (const TestResult& result : review.results) cases += result.cases.size();

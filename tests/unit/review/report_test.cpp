@@ -74,6 +74,19 @@ TEST(MarkdownReport, LimitsAreGitHubs) {
   EXPECT_THAT(error_of([] { parse_markdown_limit("12"); }), HasSubstr("--limit '12'"));
 }
 
+TEST(HtmlReport, AFloodIsFoldedAndNothingIsLeftOut) {
+  const auto lines = split_lines(html_report(review_of(300, 0, 250)));
+  const auto folds = std::find_if(lines.begin(), lines.end(),
+                                  [](auto& line) { return starts_with(line, "<details"); });
+  const auto rows_with = [&](const char* text, auto end) {
+    return std::count_if(lines.begin(), end, [&](auto& line) { return contains(line, text); });
+  };
+  EXPECT_EQ(rows_with("regressed/", folds), 100);
+  EXPECT_EQ(rows_with("median raised", folds), 100);
+  EXPECT_EQ(rows_with("regressed/", lines.end()), 100 + 300);
+  EXPECT_EQ(rows_with("median raised", lines.end()), 250);
+}
+
 TEST(HtmlReport, TheDrawingAgreesWithTheVerdict) {
   std::mt19937 random(2);
   std::uniform_real_distribution<double> share(0, 1);
