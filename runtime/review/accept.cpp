@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/text.hpp"
 #include "json/document.hpp"
 #include "review/edits.hpp"
 
@@ -102,7 +103,7 @@ void plan_result(const TestResult& result, const CollectedTest& test, const Upda
   BaselineUpdate update =
       is_newer ? plan_over_newer(*old, result, options) : plan_update(old, result, options);
   for (const auto& refusal : update.refusals) {
-    plan.refusals.push_back(fmt::format("{}: {}", label, refusal));
+    plan.refusals.push_back(label + ": " + replace_all(refusal, "PERFBAND_FORCE=1", "--force"));
   }
   if (!update.baseline) return;
   const std::string news = "the profile " + result.profile + " is new";

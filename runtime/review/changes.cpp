@@ -258,6 +258,10 @@ std::vector<BaselineChange> changes_between(const Baseline& before, const Baseli
   return BaselineComparison(before, after).run();
 }
 
+bool is_in_family(const std::string& name, const std::string& family) {
+  return name == family || starts_with(name, family + "/") || starts_with(name, family + " [sm_");
+}
+
 std::map<std::string, std::string> renamed_cases(const Baseline& before, const Baseline& after) {
   auto gone = cases_only_in(before, after);
   std::map<std::string, std::string> renamed;

@@ -101,6 +101,12 @@ class DiffBuilder {
     pair_files([](const Path& file, const Baseline& baseline) {
       return Key(profile_of(file), baseline_digest(baseline));
     });
+    // A test and its cases often share a name, and then change it together.
+    pair_files([](const Path& file, const Baseline& baseline) {
+      std::multiset<std::string> figures;
+      for (const auto& entry : baseline.cases) figures.insert(baseline_case_text(entry.second, {}));
+      return Key(profile_of(file), join({figures.begin(), figures.end()}, "\n"));
+    });
   }
 
   template <typename KeyOf>
@@ -115,9 +121,10 @@ class DiffBuilder {
         continue;
       }
       const Path& old_file = match->second;
+      // Git cannot tell whether CMake follows a file to another folder.
       add(file, old_file.parent_path() == file.parent_path()
                     ? BaselineChange{Effect::renames, "test renamed", old_file.stem(), file.stem()}
-                    : BaselineChange{Effect::renames, "file moved", old_file, file});
+                    : BaselineChange{Effect::loosens, "file moved", old_file, file});
       for (auto& change : changes_between(deleted_.at(old_file), baseline)) {
         add(file, std::move(change));
       }

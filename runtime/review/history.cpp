@@ -131,8 +131,7 @@ History baseline_history(const Path& folder, const std::string& test, const std:
         "this is a shallow clone, so the history is cut short; run 'git fetch --unshallow'");
   }
   const auto is_wanted = [&](const HistoryPoint& point) {
-    return case_name.empty() || point.case_name == case_name ||
-           starts_with(point.case_name, case_name + "/");
+    return case_name.empty() || is_in_family(point.case_name, case_name);
   };
   for (const auto& profile : profiles.empty()
                                  ? profiles_of_test(repository, folder, test)

@@ -1,5 +1,5 @@
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "review/changes.hpp"
 #include "review/edits.hpp"
 
 namespace perfband {
@@ -22,7 +22,7 @@ std::vector<Path> files_of_test(const Path& folder, const std::string& test) {
 
 std::string name_after_rename(const std::string& name, const std::string& from,
                               const std::string& to) {
-  return name == from || starts_with(name, from + "/") ? to + name.substr(from.size()) : name;
+  return is_in_family(name, from) ? to + name.substr(from.size()) : name;
 }
 
 }  // namespace
@@ -57,9 +57,10 @@ EditPlan plan_case_rename(const Path& folder, const std::string& test, const std
       }
       if (renamed != name) changes.push_back(fmt::format("{} to {}", name, renamed));
     }
-    if (!from.empty() && old.policy.reference == from) {
-      next.policy.reference = to;
-      changes.push_back(fmt::format("the reference {} to {}", from, to));
+    if (!from.empty() && is_in_family(old.policy.reference, from)) {
+      next.policy.reference = name_after_rename(old.policy.reference, from, to);
+      changes.push_back(
+          fmt::format("the reference {} to {}", old.policy.reference, next.policy.reference));
     }
     if (!changes.empty()) plan.edits.push_back({file, baseline_text(next), std::move(changes)});
   }

@@ -57,8 +57,16 @@ class DiffTest(RepositoryTest):
     def test_a_move_does_not_hide_a_raised_median(self):
         shutil.move(self.project.source / "baselines", self.project.source / "perf")
         self.write_baseline("scan", times(c=60), folder="perf")
-        self.assertEqual([item for item in self.changes("main") if item[0] != "renames"],
-                         [("loosens", "median raised", "scan", "c")])
+        self.assertEqual(self.changes("main"), [("loosens", "file moved", "gemm", ""),
+                                                ("loosens", "file moved", "scan", ""),
+                                                ("loosens", "median raised", "scan", "c")])
+
+    def test_works_in_a_git_hook(self):
+        self.write_baseline("scan", times(c=60))
+        hook = {"GIT_DIR": self.project.source / ".git", "GIT_INDEX_FILE": ".git/index"}
+        done = self.project.perfband("diff", "main", "--baselines", "baselines", **hook)
+        self.assert_passes(done, "1 change loosens the gate")
+        self.assert_passes(self.project.perfband("history", "scan", **hook), "+100.0%")
 
     def test_an_unreadable_file_is_an_error_and_its_repair_is_not(self):
         self.project.baseline_path("scan").write_text("{\n<<<<<<< HEAD\n")
@@ -79,6 +87,7 @@ class DiffTest(RepositoryTest):
             self.assert_fails(self.project.perfband("diff", base, cwd=clone), "shallow clone",
                               "fetch-depth: 0")
         self.assert_fails(self.project.perfband("diff", "mian"), "no commit 'mian'")
+        self.assert_fails(self.project.perfband("diff", "main...HEAD"), "is a range")
 
 
 class HistoryTest(RepositoryTest):
@@ -115,6 +124,13 @@ class HistoryTest(RepositoryTest):
         self.assertEqual(self.history("scan"), {
             (PROFILE, "c", ""): [("Record", 30e-6)],
             ("second", "c", ""): [("Copy", 30e-6), ("Delete", None)]})
+
+    def test_a_family_takes_its_architectures_and_its_reference_along(self):
+        self.write_baseline("k", {"f [sm_90]": {"ratio": 1}, "f/mine": {"ratio": 2},
+                                  "fill": {"ratio": 3}}, reference="f/theirs")
+        self.project.check(PERFBAND, "rename", "k", "f", "g")
+        self.assertEqual(self.project.baseline("k")["policy"]["reference"], "g/theirs")
+        self.assertEqual([case for _, case, _ in self.history("k", "g")], ["g [sm_90]", "g/mine"])
 
     def record_metrics_and_ratios(self):
         rules = {"registers": {"better": "lower", "tolerance": "0%"}}

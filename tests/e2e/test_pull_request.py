@@ -149,10 +149,11 @@ class PullRequestTest(ReviewTest):
     def test_renames_keep_the_gate_green_and_loosen_nothing(self):
         self.assert_passes(self.perfband("rename", "gemm", "gemm", "matmul"))
         self.assert_passes(self.perfband("rename", "scan", "prefix"))
+        self.assert_passes(self.perfband("rename", "prefix", "scan", "prefix"))
         self.project.script("gemm", {"matmul/64": 10, "matmul/1024": 100})
-        self.project.script("prefix", {"scan/1": 20})
+        self.project.script("prefix", {"prefix/1": 20})
         self.list_tests(gemm="", prefix="")
-        self.assert_passes(self.run_ci("1"), "6 changes, and nothing loosens the gate")
+        self.assert_passes(self.run_ci("1"), "8 changes, and nothing loosens the gate")
 
     def test_a_rename_that_would_overwrite_changes_no_profile(self):
         self.write_baseline("gemm", {"gemm/64": {"median": "1 us"}, "new": {"median": "2 us"}})

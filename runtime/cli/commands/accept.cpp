@@ -17,10 +17,12 @@ int write_accept_patch(const EditPlan& plan, const std::string& file) {
 Action define_accept(Arguments& arguments) {
   const ResultArguments results(arguments);
   const auto& only = arguments.optional("--only", "'new': add new cases and change nothing else");
-  const auto& cases = arguments.optional("--cases", "Only cases that match this expression");
+  const auto& cases =
+      arguments.optional("--cases", "Only cases that match this regular expression");
   const auto& force = arguments.flag(
       "--force", "Accept another build type or an outdated run, and drop skipped cases");
-  const auto& patch = arguments.optional("--patch", "Write a patch for git apply instead");
+  const auto& patch =
+      arguments.optional("--patch", "Change nothing, and write a patch for git apply to this file");
   return [&, results] {
     if (!only.empty() && only != "new") throw Error("--only takes 'new', not '{}'", only);
     const EditPlan plan = plan_accept(

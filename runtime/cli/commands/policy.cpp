@@ -10,8 +10,9 @@ Action define_policy(Arguments& arguments) {
   return [&] { return carry_out(plan_policy(TestTree::open(build, configuration))); };
 }
 
-const Command policy_command("policy", "Write CMake's policy to every profile, without measuring",
-                             define_policy);
+const Command policy_command(
+    "policy", "Write CMake's tolerances and other policy to every profile, without measuring",
+    define_policy);
 
 }  // namespace
 }  // namespace perfband

@@ -21,8 +21,12 @@ class ResultArguments {
  public:
   explicit ResultArguments(Arguments& arguments)
       : folders_(arguments.list("DIR", "Builds, bundles or shards, or folders that hold them")),
-        labels_(arguments.list("--label", "Only tests with this label; repeat to require several")),
-        baselines_(arguments.list("--baselines", "The baseline folder, if not the manifest's")),
+        labels_(arguments.list("--label",
+                               "Only tests with a whole label that matches this regular "
+                               "expression; repeat to require several")),
+        baselines_(arguments.list(
+            "--baselines",
+            "A baseline folder to use instead of the build's or bundle's; may be repeated")),
         configuration_(
             arguments.optional("--config", "The configuration of a multi-config build")) {}
 
@@ -41,8 +45,10 @@ class ResultArguments {
 class GateArguments {
  public:
   explicit GateArguments(Arguments& arguments)
-      : profiles_(arguments.list("--profile", "A profile that must have results; may be repeated")),
-        run_id_(arguments.optional("--run-id", "Refuse other runs' results ($PERFBAND_RUN_ID)")) {}
+      : profiles_(arguments.list(
+            "--profile", "A profile that must have results; may be repeated. Default: those seen")),
+        run_id_(arguments.optional("--run-id",
+                                   "Refuse other runs' results. Default: $PERFBAND_RUN_ID")) {}
 
   [[nodiscard]] bool any_given() const { return !profiles_.empty() || !run_id_.empty(); }
   [[nodiscard]] GateOptions options() const {
