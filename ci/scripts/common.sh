@@ -43,6 +43,11 @@ read_fields() {
   done
 }
 
+# any_result CONDITION [FILE...]: whether jq's condition holds for one of these result files.
+any_result() {
+  jq -ne "any(inputs; $1)" "${@:2}" </dev/null &>/dev/null
+}
+
 # gate_options ARRAY PLAN: fills the array with what `perfband gate` must know of the plan.
 gate_options() {
   read_words "$1" '["--run-id=\(.run_id)"]

@@ -12,6 +12,7 @@ RUNNERS = [{"name": name, "profiles": [name], "shards": shards,
             "environment": {"PERFBAND_HOST_PROFILE": name}}
            for name, shards in (("big", 2), ("small", 1))]
 SMALL = RUNNERS[1]
+CLOUD = {"name": "cloud", "environment": {"PERFBAND_HOST_PROFILE": "any"}}
 EVERYTHING = {("big-1", "gemm"), ("big-2", "scan"), ("small-1", "gemm"), ("small-1", "scan")}
 
 
@@ -127,31 +128,39 @@ class WorkflowTest(ProjectTest):
 
     def test_a_runner_with_no_baselines_is_judged_by_pairs_and_offers_no_patch(self):
         self.branch()
-        self.repository.configure(runners=[
-            {"name": "cloud", "environment": {"PERFBAND_HOST_PROFILE": "any"}}])
+        self.repository.configure(runners=[CLOUD])
         self.repository.commit()
-        for run in (self.repository.pull_request(), self.repository.start("push", {})):
+        for run in (self.repository.pull_request(), self.repository.start("workflow_dispatch", {})):
             self.assertTrue(run.play(), run.log)
             self.assertFalse(run.report("baselines.patch").exists(), run.log)
 
     def test_a_runner_that_skips_everything_is_red(self):
         self.repository.configure(runners=[
-            {"name": "new", "profiles": ["new"], "environment": {"PERFBAND_HOST_PROFILE": "new"}}])
+            {"name": "new", "profiles": ["new"], "environment": {"PERFBAND_HOST_PROFILE": "new"}},
+            CLOUD])
         self.repository.commit()
         self.assert_red(self.repository.start("push", {}).build().measure(), "gate failed")
         run = self.repository.start("workflow_dispatch", {"inputs": {"baselines": "refresh"}})
         self.assertTrue(run.play(), run.log)
         self.repository.git("apply", run.report("baselines.patch"))
         self.assertEqual(self.project.baseline("scan", "new"), self.project.baseline("scan", "big"))
+        self.assertFalse((self.project.source / "baselines/any").exists())
 
     def test_a_deleted_test_whose_baseline_remains_is_red(self):
+        project = self.project
+        project.cmake_lists(project.scripted("gemm") + project.scripted("scan", "BASELINE_DIR own"))
+        for profile in ("big", "small"):
+            project.write(f"own/{profile}/scan.json",
+                          project.baseline_path("scan", profile).read_text())
+            project.baseline_path("scan", profile).unlink()
+        self.repository.commit()
         self.branch()
         self.project.cmake_lists(self.project.scripted("gemm"))
         self.repository.commit()
         run = self.repository.pull_request().build().measure()
         self.assertIn("This shard has no tests", run.log)
         self.assertEqual(run.needs["measure"]["result"], "success", run.log)
-        self.assert_red(run, "scan")
+        self.assert_red(run, "`scan` was deleted", "this commit lacks:** `scan`")
 
     def test_a_broken_change_is_red_and_its_repair_is_green(self):
         self.repository.configure(runners=[SMALL])
@@ -191,7 +200,7 @@ class WorkflowTest(ProjectTest):
         self.project.script("gemm", {"gemm/64": 101, "gemm/128": 404})
         self.project.script("scan", {"scan/1": 50})
         self.repository.commit()
-        inputs = {"tests": "^ge|$(exit 1)", "cases": "/64", "baselines": "force"}
+        inputs = {"tests": "^ge|^sc|$(exit 1)", "cases": "/64", "baselines": "force"}
         run = self.repository.start("workflow_dispatch", {"inputs": inputs})
         self.assertTrue(run.play(), run.log)
         self.assertRegex(run.summary(), r"gemm/64.*100\.0 us.*101\.0 us")
@@ -200,6 +209,14 @@ class WorkflowTest(ProjectTest):
                          {"gemm/64": {"median": "101.0 us"}, "gemm/128": {"median": "400.0 us"}})
         run = self.repository.start("workflow_dispatch", {"inputs": {"tests": "none"}})
         self.assert_red(run.build().measure(), "no test ran")
+        run = self.repository.start("workflow_dispatch", {"inputs": {"cases": "none"}})
+        self.assert_red(run.build().measure(), "no case that matches")
+
+    def test_a_filter_on_cases_does_not_excuse_other_skips(self):
+        self.repository.configure(runners=[{**CLOUD, "profiles": ["any"]}])
+        self.repository.commit()
+        run = self.repository.start("workflow_dispatch", {"inputs": {"cases": "/64"}})
+        self.assert_red(run.build().measure(), "a test failed in `cloud-1`")
 
     def test_gitlab_runs_the_same_scripts(self):
         self.branch()
