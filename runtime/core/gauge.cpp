@@ -42,6 +42,13 @@ std::string noise_warning(const Gauge& gauge) {
       gauge.unit == "s" ? " or a reference (RELATIVE_TO)" : "");
 }
 
+// Beside such a slowdown, advice to widen the band would mislead.
+bool dwarfs_noise(const Check& check, const Series& series) {
+  Band wide = check.band;
+  wide.tolerance += 2 * tolerance_needed(series, wide.better);
+  return check.baseline && locate(*check.baseline, *check.measured, wide) == Position::worse;
+}
+
 std::string slow_machine_excuse(const Check& check, const MachineTrace& trace) {
   const Calibration& scale = trace.calibration;
   const double yardstick = quantile(trace.yardsticks, 0.1);
@@ -58,7 +65,7 @@ std::string slow_machine_excuse(const Check& check, const MachineTrace& trace) {
 
 }  // namespace
 
-std::optional<Check> check_alone(Gauge& gauge, CaseResult& result) {
+std::optional<Check> check_alone(Gauge& gauge, bool recording, CaseResult& result) {
   if (gauge.own.values.empty()) return std::nullopt;
   Check check = check_of(gauge.metric, gauge.unit, gauge.band, gauge.own);
   check.baseline = gauge.committed;
@@ -84,7 +91,7 @@ std::optional<Check> check_alone(Gauge& gauge, CaseResult& result) {
   }
   if (check.verdict != Verdict::pass) {
     gauge.to_record = check.measured;
-    add_note(result, noise_warning(gauge));
+    if (recording || !dwarfs_noise(check, gauge.own)) add_note(result, noise_warning(gauge));
   } else if (seeks_quiet_moments(gauge.own.rule) &&
              locate(*gauge.committed, *check.measured, gauge.band) == Position::worse) {
     check.measured = best_of(gauge.own.values, gauge.band.better);

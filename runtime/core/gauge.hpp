@@ -26,7 +26,7 @@ struct Gauge {
 };
 
 /// Each gives nothing while another round is needed, and adds its notes to `result`.
-std::optional<Check> check_alone(Gauge& gauge, CaseResult& result);
+std::optional<Check> check_alone(Gauge& gauge, bool recording, CaseResult& result);
 std::optional<Check> check_paired(Gauge& gauge, bool has_profile, CaseResult& result);
 
 }  // namespace perfband

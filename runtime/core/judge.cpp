@@ -209,8 +209,8 @@ std::optional<CaseResult> Inquiry::result() const {
   const auto expected = mismatch.empty() ? terms_.expected : std::nullopt;
   for (Gauge& gauge : gauges(expected)) {
     if (gauge.trace) record.calibration = gauge.trace->calibration;
-    const auto check =
-        paired_ ? check_paired(gauge, terms_.has_profile, result) : check_alone(gauge, result);
+    const auto check = paired_ ? check_paired(gauge, terms_.has_profile, result)
+                               : check_alone(gauge, terms_.recording, result);
     if (!check) return spoiled_result();
     result.checks.push_back(*check);
     result.verdict = worse_of(result.verdict, check->verdict, terms_.policy.advisory);

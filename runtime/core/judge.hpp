@@ -27,6 +27,7 @@ struct Terms {
   bool has_profile = true;
   double budget = 0;
   std::size_t suite_size = 1;
+  bool recording = false;
 };
 
 /// Gathers one case's readings until they give a verdict.

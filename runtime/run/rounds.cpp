@@ -32,8 +32,9 @@ Terms terms_for(const Case& first, const Standard& standard, std::size_t suite_s
               standard.has_base,
               standard.has_profile,
               standard.budget,
-              suite_size};
-  if (standard.baseline && !standard.trusts_configured) {
+              suite_size,
+              standard.recording};
+  if (standard.baseline && !standard.recording) {
     terms.policy =
         stricter(standard.configured, standard.baseline->policy, fact(first.method, "timer"));
   }

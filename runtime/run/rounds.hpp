@@ -16,7 +16,7 @@ struct Standard {
   Policy configured;
   std::optional<Baseline> baseline;
   std::optional<Baseline> base_baseline;
-  bool trusts_configured = false;  ///< An update judges by the policy that it is about to write.
+  bool recording = false;  ///< An update judges by the policy that it is about to write.
   bool has_profile = true;
   bool has_base = false;
   std::string kind;

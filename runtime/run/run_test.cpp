@@ -88,7 +88,7 @@ class TestRun {
     result_.baseline_digest = baseline_digest(baseline);
     result_.advisory = spec_.policy.advisory && (!baseline || baseline->policy.advisory);
     standard_.configured = result_.policy;
-    standard_.trusts_configured = settings_.recording;
+    standard_.recording = settings_.recording;
     standard_.has_profile =
         settings_.recording || std::filesystem::is_directory(spec_.baseline_dir / result_.profile);
     result_.has_profile = standard_.has_profile;

@@ -134,6 +134,9 @@ class Loop(ProjectTest):
         project = self.start(record=False)
         project.script("t", {"a": 10}, {"a": 20}, {"a": 30})
         self.assert_passes(project.update(), "warning: a: noisier than its 5% band")
+        for action, warns in ((project.ctest, False), (project.update, True)):
+            project.script("t", {"a": 1000}, {"a": 2000}, {"a": 3000})
+            self.assertEqual("noisier" in action().stdout, warns)
 
     def test_a_gpu_test_with_no_gpu_is_skipped_and_the_rest_recorded(self):
         project = self.project
