@@ -82,6 +82,11 @@ void GoogleReader::add_figures(const Node& row, Rows& rows) {
   const double scale = google_time_scale(row);
   const double time = row.number_at("real_time").value_or(NAN);
   if (!is_time(time)) return end_as(Status::error, unusable_time);
+  if (time == 0 &&
+      (row.number_at("iterations") == 0.0 || contains(row.text_at("name"), "/manual_time"))) {
+    return end_as(Status::error,
+                  "it timed nothing: it returned before its loop, or set no manual time");
+  }
   rows.times.push_back(time * scale);
   for (const auto& [key, value] : row.json().get_ref<const Json::object_t&>()) {
     if (!is_google_counter(key, value)) continue;
@@ -189,6 +194,9 @@ Measurement GoogleReader::finish(const Node& root) {
   for (Benchmark& benchmark : benchmarks_) {
     if (benchmark.merged) continue;
     Case& added = measurement.cases.emplace_back(case_of(benchmark, all_rows));
+    if (added.name != benchmark.name && by_name_.count(added.name) > 0) {
+      refuse_duplicate(all_rows, added.name);
+    }
     if (auto device = added.method.extract("device")) {
       measurement.context["device"] = std::move(device.mapped());
     }

@@ -98,7 +98,7 @@ class StateFigures {
     const bool has_samples = summary->count("size") > 0;
     const auto file = files_.find(*summary, "-bin");
     if (!file) return fall_back("is not beside the JSON");
-    // A JSON file that was copied aside still names the folder that the next run writes to.
+    // A JSON file that was copied or moved aside still names the folder that the next run writes.
     const bool borrowed = files_.belongs_to_another(*file, "-bin");
     const char* overwritten = "now holds another run";
     if (borrowed && !SampleFiles::has_recorded_size(*summary, *file)) return fall_back(overwritten);

@@ -56,11 +56,9 @@ std::optional<Path> SampleFiles::find(const Summary& summary, const std::string&
 }
 
 bool SampleFiles::belongs_to_another(const Path& file, const std::string& suffix) const {
-  const std::string holder = file.parent_path().string();
-  if (file.parent_path() == folder_ || !ends_with(holder, suffix)) return false;
-  const Path owner = holder.substr(0, holder.size() - suffix.size());
-  std::error_code absent;
-  return owner != folder_ / json_name_ && std::filesystem::is_regular_file(owner, absent);
+  const Path holder = file.parent_path();
+  return holder != folder_ && holder != folder_ / (json_name_ + suffix) &&
+         ends_with(holder.native(), suffix);
 }
 
 bool SampleFiles::has_recorded_size(const Summary& summary, const Path& file) {

@@ -69,6 +69,8 @@ class ShowAndCompare(ProjectTest):
                 (["a.json", "a.json", "--tolerance", "0.05"], "--tolerance: '0.05' has no percent"),
                 (["a.json", "a.json", "--floor", "6,2 us"], "--floor: the comma"),
                 (["a.json", "a.json", "--metric", "flops"], "NAME:lower or NAME:higher"),
+                (["a.json", "a.json", "--metric", "n:lower", "--metric", "n:higher"], "'n' twice"),
+                (["a.json", shutil.which("sh")], "is a binary"),
                 (["a.json", "a.json", "--cases", "b"], "matches no case"),
                 (["a.json", "absent.json"], "absent.json: cannot be read"),
                 (["a.json", FIXTURES / "custom/mixed.json"], "is in custom"),

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "formats/comparison.hpp"
 #include "json/document.hpp"
+#include "kernels/kernels.hpp"
 #include "report/figures.hpp"
 #include "report/terminal.hpp"
 #include "report/test_output.hpp"
@@ -26,14 +27,17 @@ double compare_setting(const char* option, const std::string& text,
 std::pair<std::string, MetricRule> compare_metric(const std::string& text) {
   const auto colon = text.rfind(':');
   const std::string_view direction = trim(std::string_view(text).substr(colon + 1));
-  if (colon == std::string::npos || (direction != "lower" && direction != "higher")) {
-    throw Error("--metric: '{0}' needs its better direction; write NAME:lower or NAME:higher",
+  if (colon == std::string::npos || colon == 0 || (direction != "lower" && direction != "higher")) {
+    throw Error("--metric: '{}' needs a name and a direction; write NAME:lower or NAME:higher",
                 text);
   }
   return {text.substr(0, colon), {direction == "lower" ? Better::lower : Better::higher, {}}};
 }
 
 ResultFile chosen_cases(const std::string& file, const NameFilter& chosen) {
+  if (is_binary_with_code(file)) {
+    throw Error("{}: is a binary, not a result file; gate its kernels with KERNELS_OF", file);
+  }
   ResultFile results = read_any_format(file);
   auto& cases = results.measurement.cases;
   const auto left_out = [&](const Case& item) { return !chosen(item.name); };
@@ -92,7 +96,10 @@ Action define_compare(Arguments& arguments) {
     options.policy.tolerance = compare_setting("--tolerance", tolerance, parse_percent);
     if (!floor.empty()) options.policy.floor = compare_setting("--floor", floor, parse_duration);
     options.policy.better = higher ? Better::higher : Better::lower;
-    for (const auto& metric : metrics) options.policy.metrics.insert(compare_metric(metric));
+    for (const auto& metric : metrics) {
+      const auto [rule, is_new] = options.policy.metrics.insert(compare_metric(metric));
+      if (!is_new) throw Error("--metric names '{}' twice; keep one", rule->first);
+    }
     const NameFilter chosen = name_filter(pattern, "--cases");
 
     // Parsing is nearly all of the time.

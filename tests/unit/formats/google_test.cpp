@@ -39,6 +39,15 @@ TEST(Google, OneFailedRepetitionFailsTheCase) {
   for (const Case& item : cases) EXPECT_EQ(item.status, Status::error) << item.name;
 }
 
+TEST(Google, ABenchmarkThatTimedNothingIsNoImprovement) {
+  const auto cases = cases_of(google_file(R"({"name": "returned", "iterations": 0, "real_time": 0},
+      {"name": "unset/manual_time", "iterations": 1000000000, "real_time": 0},
+      {"name": "rounded", "iterations": 1000000000, "real_time": 0})"));
+  EXPECT_THAT(cases.at(0).message, HasSubstr("timed nothing"));
+  EXPECT_EQ(cases.at(1).status, Status::error);
+  EXPECT_EQ(median_of(cases.at(2)), 0);
+}
+
 TEST(Google, RefusesTwoBenchmarksOfOneNameInEveryRelease) {
   const auto twice = [](const std::string& first, const std::string& second) {
     const std::string row = R"({"name": "sum", "real_time": 1, )";
@@ -52,6 +61,7 @@ TEST(Google, RefusesTwoBenchmarksOfOneNameInEveryRelease) {
   EXPECT_THAT(twice(R"("aggregate_name": "mean")", R"("aggregate_name": "mean")"), refused);
   EXPECT_THAT(twice(R"("threads": 1}, {"name": "other", "real_time": 1)", R"("threads": 1)"),
               refused);
+  EXPECT_THAT(twice(R"("threads": 1)", R"("run_name": "sum/iterations:1/manual_time")"), refused);
 }
 
 TEST(Google, MarksThreadedTimesFromBefore19) {

@@ -160,6 +160,8 @@ TEST_F(NvbenchCopy, ACopiedFileDoesNotTakeTheNextRunsSamples) {
   expect_samples();
   write_text(samples, read_file(folder / "current.json-freqs-bin/0.bin"));
   expect_fallback("now holds another run");
+  fs::rename(folder / "current.json", folder / "new.json");
+  expect_fallback("now holds another run");
   write_text(samples, "1234");
   expect_fallback("now holds another run");
 }
