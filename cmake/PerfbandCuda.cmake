@@ -25,6 +25,14 @@ function(_perfband_find_cuda result)
   set(${result} "${absence}" PARENT_SCOPE)
 endfunction()
 
+# A project that asks for CMake before 3.18 gives its architectures as flags, and leaves the
+# variable empty. Targets made under perfband's newer policies have to say that this is meant.
+function(_perfband_allow_no_cuda_architectures)
+  if("${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
+    set(CMAKE_CUDA_ARCHITECTURES OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Defines perfband::cuda from the sources under `runtime`, or else leaves the reason in the global
 # property PERFBAND_CUDA_ABSENCE.
 function(_perfband_add_cuda_harness runtime)
@@ -40,11 +48,10 @@ function(_perfband_add_cuda_harness runtime)
 
   file(GLOB sources CONFIGURE_DEPENDS "${runtime}/harness/cuda/*.cpp"
        "${runtime}/harness/cuda/*.cu")
+  _perfband_allow_no_cuda_architectures()
   add_library(perfband_cuda STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(perfband::cuda ALIAS perfband_cuda)
-  if(PERFBAND_BUILD_TESTS AND COMMAND _perfband_own_target)
-    _perfband_own_target(perfband_cuda)
-  endif()
+  _perfband_set_harness_warnings(perfband_cuda)
   set_target_properties(perfband_cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                                  POSITION_INDEPENDENT_CODE ON)
   target_compile_features(perfband_cuda PUBLIC cxx_std_17 cuda_std_17)

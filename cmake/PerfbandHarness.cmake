@@ -1,3 +1,12 @@
+# A user's warnings, which may be errors, are meant for the user's code.
+function(_perfband_set_harness_warnings target)
+  if(PERFBAND_BUILD_TESTS AND COMMAND _perfband_own_target)
+    _perfband_own_target(${target})
+  else()
+    target_compile_options(${target} PRIVATE -w)
+  endif()
+endfunction()
+
 # Defines perfband::main and perfband::cuda. They are compiled in the user's project, so that they
 # match its compiler, its Google Benchmark and its CUDA toolkit.
 function(_perfband_add_harness runtime_dir)
@@ -21,8 +30,6 @@ function(_perfband_add_harness runtime_dir)
   add_library(perfband::main ALIAS perfband_main)
   target_compile_features(perfband_main PRIVATE cxx_std_17)
   target_link_libraries(perfband_main PUBLIC benchmark::benchmark)
-  if(PERFBAND_BUILD_TESTS AND COMMAND _perfband_own_target)
-    _perfband_own_target(perfband_main)
-  endif()
+  _perfband_set_harness_warnings(perfband_main)
   _perfband_add_cuda_harness("${runtime_dir}")
 endfunction()

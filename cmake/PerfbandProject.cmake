@@ -59,6 +59,25 @@ function(_perfband_add_project_targets)
   add_dependencies(perfband-runner perfband::cli)
 endfunction()
 
+# Makes perfband-programs build the targets in ARGN, which the test `name` uses.
+function(_perfband_build_with_programs name)
+  foreach(needed IN LISTS ARGN)
+    set(dependent perfband-programs)
+    set(imported OFF)
+    if(TARGET ${needed})
+      get_target_property(imported ${needed} IMPORTED)
+    endif()
+    if(imported) # Its name may be known only in this directory.
+      set(dependent perfband-imports-${name})
+      if(NOT TARGET ${dependent})
+        add_custom_target(${dependent} COMMENT "What ${name} imports is built")
+        add_dependencies(perfband-programs ${dependent})
+      endif()
+    endif()
+    add_dependencies(${dependent} ${needed})
+  endforeach()
+endfunction()
+
 # Adds one test's JSON object to the manifest.
 function(_perfband_add_to_manifest entry)
   get_property(has_entries GLOBAL PROPERTY _PERFBAND_MANIFEST SET)
@@ -68,12 +87,26 @@ function(_perfband_add_to_manifest entry)
   set_property(GLOBAL APPEND_STRING PROPERTY _PERFBAND_MANIFEST "${entry}")
 endfunction()
 
+# Warns unless testing is enabled in each directory from the top down to each perf test.
+function(_perfband_check_testing_is_enabled)
+  get_property(folders GLOBAL PROPERTY _PERFBAND_DIRECTORIES)
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    while(NOT folder STREQUAL "")
+      get_directory_property(enabled DIRECTORY "${folder}" DEFINITION CMAKE_TESTING_ENABLED)
+      if(NOT enabled)
+        message(WARNING "perfband: ctest will not find every perf test; call enable_testing() in "
+                        "${CMAKE_SOURCE_DIR}/CMakeLists.txt, before any add_subdirectory().")
+        return()
+      endif()
+      get_directory_property(folder DIRECTORY "${folder}" PARENT_DIRECTORY)
+    endwhile()
+  endforeach()
+endfunction()
+
 # Runs at the end of the top directory, when all tests and all the project's own targets are known.
 function(_perfband_finish_project)
-  if(NOT CMAKE_TESTING_ENABLED)
-    message(WARNING "perfband: ctest will find no perf tests at the top of this build; call "
-                    "enable_testing() in ${CMAKE_SOURCE_DIR}/CMakeLists.txt.")
-  endif()
+  _perfband_check_testing_is_enabled()
   set(update_target perfband-update-baselines)
   if(NOT TARGET update-baselines)
     set(update_target update-baselines)

@@ -1,4 +1,6 @@
 find_package(Threads REQUIRED)
+# The project that added perfband may have a core/error.hpp of its own.
+set_property(DIRECTORY PROPERTY INCLUDE_DIRECTORIES "")
 
 add_library(perfband_runtime STATIC)
 _perfband_own_target(perfband_runtime)

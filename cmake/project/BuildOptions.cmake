@@ -1,11 +1,14 @@
 # Gives one of perfband's own targets its language level, warnings and sanitizers.
 function(_perfband_own_target target)
   target_compile_features(${target} PRIVATE cxx_std_17)
-  set(warnings -Wall -Wextra -Wshadow)
-  if(PERFBAND_WERROR)
-    list(APPEND warnings -Werror)
+  set(options -Wall -Wextra -Wshadow)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    # The flags of the project that added perfband reach here, and are meant for its own code.
+    set(options -w -fexceptions -fno-fast-math)
+  elseif(PERFBAND_WERROR)
+    list(APPEND options -Werror)
   endif()
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
   if(PERFBAND_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")

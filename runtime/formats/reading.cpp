@@ -8,6 +8,10 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
+#if __FINITE_MATH_ONLY__
+#error "perfband must see values that are not finite; build it without -ffast-math or -Ofast"
+#endif
+
 namespace perfband {
 
 bool is_time(double seconds) { return std::isfinite(seconds) && seconds >= 0; }

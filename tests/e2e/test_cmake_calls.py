@@ -1,7 +1,9 @@
 """A wrong add_perf_test call fails at configure time and says what to write."""
 
 import json
+import unittest
 
+from fake_gpu import PROBES
 from support import ProjectTest
 
 WRONG_CALLS = {
@@ -23,6 +25,10 @@ WRONG_CALLS = {
     "NAME t COMMAND x TIMEOUT soon": "like TIMEOUT 600",
     "NAME t COMMAND x LIBRARIES m": "LIBRARIES has no effect with COMMAND",
     "NAME t COMMAND x ENVIRONMENT NOVALUE": "write NAME=value",
+    "NAME t COMMAND x COMMAND y": "COMMAND is given twice",
+    "NAME t COMMAND x TIMEOUT 0.0 seconds": "TIMEOUT is 0",
+    "NAME t COMMAND x LABELS gpu": "The keyword GPU makes a gpu test",
+    "NAME t COMMAND x)\nadd_executable(x IMPORTED": "'x' is defined after this call",
     "NAME t COMMAND x)\nadd_perf_test(NAME T COMMAND y": "already has a perf test of this name",
 }
 
@@ -43,6 +49,37 @@ class Calls(ProjectTest):
         properties = {item["name"]: item["value"] for item in test["properties"]}
         self.assertEqual(properties["LABELS"], ["host", "perf", "smoke"])
         self.assertTrue(properties["RUN_SERIAL"])
+
+    def test_times_are_typed_as_in_a_baseline(self):
+        project = self.project
+        project.cmake_lists(
+            project.scripted("t", 'FLOOR 6.2 microseconds TIMEOUT "60 sec"')
+            + project.scripted("u", "FLOOR 6200NS"))
+        project.configure()
+        for name in "tu":
+            project.script(name, {"a": 1})
+        self.assert_passes(project.update())
+        self.assertEqual([project.baseline(name)["policy"]["floor"] for name in "tu"],
+                         ["6.2 us", "6.2 us"])
+
+    def test_programs_that_one_directory_imports(self):
+        project = self.project
+        project.write("tool/CMakeLists.txt", """
+            add_custom_target(make_tool COMMAND echo the tool is made)
+            add_executable(Some::tool IMPORTED)
+            set_target_properties(Some::tool PROPERTIES IMPORTED_LOCATION /bin/true)
+            add_dependencies(Some::tool make_tool)
+            add_perf_test(NAME u COMMAND Some::tool $<TARGET_FILE:Some::tool>)""")
+        project.cmake_lists("add_custom_target(x)\nadd_perf_test(NAME t COMMAND x)\n"
+                            "add_subdirectory(tool)")
+        self.assertNotIn("Warning", project.configure().stdout)
+        self.assert_says(project.build("--target", "perfband-programs"), "the tool is made")
+
+    def test_testing_that_is_enabled_too_late(self):
+        project = self.project
+        project.write("bench/CMakeLists.txt", "add_perf_test(NAME t COMMAND x)")
+        project.cmake_lists("", bring_in="find_package(perfband)\nadd_subdirectory(bench)")
+        self.assert_says(project.configure(), "before any add_subdirectory()")
 
     def test_the_projects_own_short_names_are_left_alone(self):
         project = self.project
@@ -69,3 +106,13 @@ class Calls(ProjectTest):
         results = project.build_dir / "perfband" / "results"
         self.assertEqual({path.parent.name for path in results.glob("*/t.json")},
                          {"Debug", "Release"})
+
+    @unittest.skipUnless(PROBES.exists(), "this build has no CUDA toolkit")
+    def test_a_project_that_gives_its_cuda_architectures_as_flags(self):
+        project = self.project
+        project.write("k.cu", "")
+        project.cmake_lists("add_perf_test(NAME k SOURCES k.cu)", "CXX CUDA")
+        lists = project.source / "CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("3.25", "3.17"))
+        project.configure("-DCMAKE_CUDA_FLAGS=-arch=sm_80", "-DPERFBAND_CUDA=ON")
+        self.assertNotIn("generate-code", (project.build_dir / "build.ninja").read_text())

@@ -41,7 +41,11 @@ class Consumers(ProjectTest):
         shutil.copy(SOURCE / "CMakeLists.txt", origin)
         self.project.check("sh", "-c", "git init -qb main && git add . && git commit -qm copy",
                            cwd=origin)
-        self.play_the_loop(f'include(FetchContent)\nFetchContent_Declare(perfband GIT_REPOSITORY '
+        # The project's own flags and headers must not reach the runner or stop the harness.
+        self.project.write("core/error.hpp", "#error this header is the project's")
+        self.play_the_loop("add_compile_options(-ffast-math -Werror -Wsign-conversion)\n"
+                           "include_directories(.)\n"
+                           f'include(FetchContent)\nFetchContent_Declare(perfband GIT_REPOSITORY '
                            f'"{origin.as_uri()}" GIT_TAG main)\n'
                            "FetchContent_MakeAvailable(perfband)")
         self.project.check("cmake", "--install", self.project.build_dir, "--prefix", origin / "p")
