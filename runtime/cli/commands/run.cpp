@@ -23,7 +23,7 @@ std::string update_command_for(const TestTree& tree, const TestResult& result) {
   }
   const std::string config =
       tree.configuration().empty() ? "" : " --config " + shell_word(tree.configuration());
-  const std::string command = fmt::format("cmake --build {}{} --target {}", root, config, target);
+  std::string command = fmt::format("cmake --build {}{} --target {}", root, config, target);
   // Recording one test would create the profile, and all its other tests would then fail as new.
   if (!result.has_profile) return command;
   return fmt::format("PERFBAND_TESTS={} {}", shell_word("^" + regex_literal(result.test) + "$"),
