@@ -140,9 +140,11 @@ class WorkflowTest(ProjectTest):
             CLOUD])
         self.repository.commit()
         self.assert_red(self.repository.start("push", {}).build().measure(), "gate failed")
-        run = self.repository.start("workflow_dispatch", {"inputs": {"baselines": "refresh"}})
-        self.assertTrue(run.play(), run.log)
-        self.repository.git("apply", run.report("baselines.patch"))
+        # The refresh runs as for another service, with every job in one folder.
+        self.project.check("bash", "-ec", """
+            .perfband/plan manual 1; .perfband/build
+            perf-ci/scripts/measure new 1; perf-ci/scripts/measure cloud 1
+            .perfband/gate; git apply perf-ci/report/baselines.patch""", PERF_BASELINES="refresh")
         self.assertEqual(self.project.baseline("scan", "new"), self.project.baseline("scan", "big"))
         self.assertFalse((self.project.source / "baselines/any").exists())
 
