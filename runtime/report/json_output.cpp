@@ -1,7 +1,10 @@
 #include "report/json_output.hpp"
 
+#include <utility>
+
 #include "json/document.hpp"
 #include "report/headline.hpp"
+#include "review/parallel.hpp"
 
 namespace perfband {
 namespace {
@@ -84,8 +87,10 @@ std::string json_report(const Review& review) {
   std::string text = to_text(head);
   text.back() = ',';
   text += "\"tests\":[";
-  for (const TestResult& result : review.results) {
-    text.append(&result == review.results.data() ? "\n" : ",\n") += to_text(reported_test(result));
+  const auto line_of = [](const TestResult& result) { return to_text(reported_test(result)); };
+  const char* separator = "\n";
+  for (const auto& line : map_in_parallel(review.results, line_of)) {
+    text.append(std::exchange(separator, ",\n")) += line;
   }
   text += "\n]}\n";
   return text;
