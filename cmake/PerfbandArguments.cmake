@@ -8,7 +8,7 @@ endfunction()
 # Sets arg_<KEYWORD> from the `count` variables word_0, word_1, and so on. For COMMAND, ARGS and
 # ENVIRONMENT it holds the words' indices, so that empty ones and semicolons survive.
 function(_perfband_parse_arguments count)
-  set(flags ADVISORY GPU HIGHER_IS_BETTER)
+  set(flags ADVISORY GPU HIGHER_IS_BETTER LOWER_IS_BETTER)
   set(singles NAME TARGET KERNELS_OF FORMAT TOLERANCE FLOOR RELATIVE_TO BUDGET TIMEOUT FILTER
               WORKING_DIRECTORY BASELINE_DIR)
   set(lists SOURCES METRICS DATA LIBRARIES LABELS)
@@ -127,11 +127,9 @@ and start with a letter, a digit or _.")
     _perfband_refuse("give exactly one of SOURCES <file>..., TARGET <executable>, \
 COMMAND <program> <arg>... and KERNELS_OF <target>.")
   endif()
-  set(unfit_SOURCES HIGHER_IS_BETTER)
   set(unfit_TARGET LIBRARIES)
   set(unfit_COMMAND LIBRARIES)
-  set(unfit_KERNELS_OF LIBRARIES FORMAT FLOOR RELATIVE_TO GPU ARGS BUDGET HIGHER_IS_BETTER DATA
-                       ENVIRONMENT)
+  set(unfit_KERNELS_OF LIBRARIES FORMAT FLOOR RELATIVE_TO GPU ARGS BUDGET DATA ENVIRONMENT)
   foreach(keyword IN LISTS unfit_${subjects})
     if(NOT "${arg_${keyword}}" STREQUAL "")
       _perfband_refuse("${keyword} has no effect with ${subjects}; remove it.")
@@ -147,9 +145,12 @@ llama-bench or custom.")
   elseif(arg_SOURCES AND NOT arg_FORMAT STREQUAL "google")
     _perfband_refuse("SOURCES builds a Google Benchmark program; for FORMAT ${arg_FORMAT}, \
 build the program yourself and name it with TARGET.")
-  elseif(arg_HIGHER_IS_BETTER AND NOT arg_FORMAT STREQUAL "custom")
-    _perfband_refuse("HIGHER_IS_BETTER is for FORMAT custom; for a counter, write \
-METRICS <name>:higher.")
+  elseif(arg_HIGHER_IS_BETTER AND arg_LOWER_IS_BETTER)
+    _perfband_refuse("give one of HIGHER_IS_BETTER and LOWER_IS_BETTER; FILTER can split the cases \
+between two tests.")
+  elseif((arg_HIGHER_IS_BETTER OR arg_LOWER_IS_BETTER) AND NOT arg_FORMAT STREQUAL "custom")
+    _perfband_refuse("HIGHER_IS_BETTER and LOWER_IS_BETTER are for FORMAT custom; for a counter, \
+write METRICS <name>:higher or <name>:lower.")
   endif()
   _perfband_check_quantity(TOLERANCE "%" "5%")
   if(NOT arg_FLOOR STREQUAL "0")

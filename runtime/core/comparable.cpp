@@ -24,6 +24,8 @@ bool are_alike_statistics(const std::string& before, const std::string& after) {
 
 }  // namespace
 
+bool is_rate(const Case& measured) { return ends_with(measured.unit, "/s"); }
+
 std::string incomparable_because(const Expectation& old, const Expectation& now,
                                  const std::string& old_side) {
   if (kind_of_figure(old) != kind_of_figure(now)) {

@@ -6,6 +6,9 @@
 
 namespace perfband {
 
+/// Whether its value is so much a second, for which either direction may be the better.
+bool is_rate(const Case& measured);
+
 /// Why two figures cannot be compared, naming both sides; "" if they can.
 /// `old_side` is "the baseline" or "the base".
 std::string incomparable_because(const Expectation& old, const Expectation& now,

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/comparable.hpp"
 #include "core/error.hpp"
 #include "core/judge.hpp"
 #include "core/text.hpp"
@@ -123,8 +124,6 @@ CaseResult two_sided(Case before, Case after, const Policy& policy) {
   }
   return result;
 }
-
-bool is_rate(const Case& item) { return ends_with(item.unit, "/s"); }
 
 }  // namespace
 

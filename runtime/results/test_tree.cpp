@@ -105,6 +105,7 @@ TestSpec TestTree::spec(const std::string& test) const {
   spec.working_directory = resolve(root["working_directory"].text());
   spec.baseline_dir = resolve(root["baseline_dir"].text());
   spec.policy = read_policy(root["policy"]);
+  spec.states_direction = root["policy"].find("better").has_value();
   spec.budget = root["budget"].parse(parse_seconds);
   spec.timeout = root["timeout"].parse(parse_seconds);
   for (const auto& [key, value] : root.members_at("built_with")) {

@@ -22,6 +22,7 @@ struct TestSpec {
   Path working_directory;
   Path baseline_dir;
   Policy policy;
+  bool states_direction = false;  ///< `policy.better` was given, and is no mere default.
   double budget = 0;
   double timeout = 0;
   Facts built_with;         ///< "build_type" and "compiler".

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/comparable.hpp"
 #include "core/error.hpp"
 #include "core/relative.hpp"
 #include "core/text.hpp"
@@ -26,6 +27,14 @@ std::vector<std::string> plain_number_settings() {
 bool has_placeholder(const std::vector<std::string>& words) {
   return std::any_of(words.begin(), words.end(),
                      [](const std::string& word) { return contains(word, output_placeholder); });
+}
+
+// A wrong guess at the direction would pass every slowdown as a gain.
+void refuse_rates(const Measurement& measurement) {
+  const auto rate = std::find_if(measurement.cases.begin(), measurement.cases.end(), is_rate);
+  if (rate == measurement.cases.end()) return;
+  throw RunFailure("'{}' is a rate ({}); add HIGHER_IS_BETTER or LOWER_IS_BETTER to add_perf_test",
+                   rate->name, rate->unit);
 }
 
 }  // namespace
@@ -112,6 +121,7 @@ Measurement Program::collect(Process& process, const Path& output) const {
                                [&](const Case& item) { return !chosen(item.name); }),
                 cases.end());
   }
+  if (!spec_.states_direction) refuse_rates(measurement);
   return measurement;
 }
 

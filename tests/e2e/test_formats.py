@@ -111,6 +111,19 @@ class Gating(ProjectTest):
         self.project.write("rate.json", rate("ms", 0.9))
         self.assert_fails(self.project.ctest(), "regressed")
 
+    def test_a_rate_is_never_given_a_direction_by_guess(self):
+        project = self.project
+        rate = '[{{"name": "faults", "unit": "1/s", "value": {}}}]'.format
+        call = ('add_perf_test(NAME rate FORMAT custom BUDGET 0 {} '
+                'COMMAND cat "${{PROJECT_SOURCE_DIR}}/rate.json")').format
+        project.write("rate.json", rate(10))
+        project.cmake_lists(call(""))
+        project.configure()
+        self.assert_fails(project.update(), "'faults' is a rate (1/s); add HIGHER_IS_BETTER or")
+        self.record(call("LOWER_IS_BETTER"))
+        project.write("rate.json", rate(20))
+        self.assert_fails(project.ctest(), "regressed")
+
     def test_llama_bench_lines(self):
         text = (FIXTURES / "llama-bench/lines.jsonl").read_text()
         self.project.write("lines.jsonl", text)
