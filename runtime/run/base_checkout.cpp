@@ -83,6 +83,8 @@ Path build_base(const TestTree& tree, const std::string& revision) {
   const auto options =
       same_options(cache, {repository, cache.at("CMAKE_CACHEFILE_DIR").value, home / "source"});
   configure.insert(configure.end(), options.begin(), options.end());
+  // The old cache would keep options that this build no longer has. Object files stay.
+  std::filesystem::remove(home / "build" / "CMakeCache.txt");
   std::filesystem::remove(TestTree(home / "build").manifest_path());
   run_step(fmt::format("configuring the base, {} ({:.10})", revision, commit), configure, false);
   if (!std::filesystem::exists(TestTree(home / "build").manifest_path())) {

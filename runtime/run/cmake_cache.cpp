@@ -11,9 +11,12 @@ bool lies_in(const std::string& value, const Path& folder) {
   return starts_with(value + "/", folder.string() + "/");
 }
 
-// A path into the build folder is an output, which the two builds must not share, unless it is one
-// of the inputs that package managers put there.
+// The two builds must share no output, or both would run the same program. A path into the build
+// folder is one, unless it is one of the inputs that package managers put there.
 bool is_own_output(const std::string& name, const std::string& value, const Path& build) {
+  const bool names_output = contains(name, "_OUTPUT_DIR") || ends_with(name, "_OUTPUT_PATH") ||
+                            name == "FETCHCONTENT_BASE_DIR";
+  if (names_output && Path(value).is_absolute()) return true;
   const bool is_input = name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_PREFIX_PATH" ||
                         name == "CMAKE_MODULE_PATH" || starts_with(name, "VCPKG_");
   return lies_in(value, build) && !is_input;

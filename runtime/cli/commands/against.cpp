@@ -1,12 +1,27 @@
+#include <algorithm>
+
 #include "cli/command.hpp"
+#include "core/name_filter.hpp"
 #include "os/process.hpp"
+#include "results/result_file.hpp"
 #include "run/base_checkout.hpp"
 #include "run/ctest_run.hpp"
 
 namespace perfband {
 namespace {
 
+// ctest counts a skip as a pass.
+bool all_skipped(const TestTree& tree, const NameFilter& chosen) {
+  const auto tests = tree.manifest().tests;
+  return std::none_of(tests.begin(), tests.end(), [&](const ListedTest& test) {
+    const Path result = tree.result_path(test.name);
+    return chosen(test.name) && std::filesystem::exists(result) &&
+           load_result(result).verdict != Verdict::skipped;
+  });
+}
+
 int test_against(const TestTree& tree, const std::string& revision, const std::string& tests) {
+  const NameFilter chosen = name_filter(tests, "--tests");
   const Path base = build_base(tree, revision);
   build_programs(tree);
   Launch launch{ctest_command(ctest_of(tree), tree)};
@@ -16,7 +31,8 @@ int test_against(const TestTree& tree, const std::string& revision, const std::s
   launch.show_output = true;
   Process process(launch);
   process.wait();
-  return process.exit_status() == 0 ? exit_status::passed : exit_status::failed;
+  if (process.exit_status() != 0) return exit_status::failed;
+  return all_skipped(tree, chosen) ? exit_status::skipped : exit_status::passed;
 }
 
 const Command against_command(

@@ -25,6 +25,7 @@ TEST(CMakeCache, TheBaseGetsTheOptionsButNotTheOutputFolders) {
   const CMakeCache cache = parse_cmake_cache(
       "# comment: a=b\n//help: a=b\nCMAKE_GENERATOR:INTERNAL=Ninja\nFLAGS:STRING=-DA=1 -DB=x:y\n"
       "FETCHCONTENT_BASE_DIR:PATH=/r/build/_deps\nCMAKE_TOOLCHAIN_FILE:FILEPATH=/r/build/t.cmake\n"
+      "LIBRARY_OUTPUT_PATH:PATH=/r/lib\nCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE:PATH=/out\n"
       "PERFBAND_BASELINE_DIR:PATH=/r/perf\np_SOURCE_DIR:STATIC=/r\n");
   EXPECT_THAT(same_options(cache, {"/r", "/r/build", "/c"}),
               ElementsAre("--no-warn-unused-cli", "-G", "Ninja",
