@@ -26,7 +26,9 @@ struct TestResult {
   bool paired = false;
   bool advisory = false;  ///< As applied: CMake and the baseline both say so.
 
-  bool has_profile = true;  ///< Its baselines had a folder. This is not stored.
+  // These two shape the advice, and are not stored.
+  bool has_profile = true;  ///< Its baselines had a folder.
+  std::string base;         ///< The build or bundle that it was paired with.
 
   Policy policy;        ///< CMake's, which an update writes to the baseline.
   Facts measured_with;  ///< Build type, compiler, driver.

@@ -142,6 +142,8 @@ std::string Process::describe_end() const {
 }
 
 void Process::fail(const std::string& what) const {
+  // A test can go on after its base has failed, and must not be blamed for that one's children.
+  ::kill(-pid_, SIGKILL);
   throw RunFailure("{} {}{}{}", Path(launch_.command[0]).filename().string(), what,
                    last_lines(output_file()), last_lines(error_file()));
 }

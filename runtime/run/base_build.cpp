@@ -20,7 +20,8 @@ Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpe
     try {
       return TestTree::open(folder, build_type);
     } catch (const Error& error) {
-      throw Error("PERFBAND_BASE: {}", error.what());
+      throw Error("PERFBAND_BASE: {}{}", error.what(),
+                  folder.is_relative() ? ", as an absolute path" : "");
     }
   }();
   if (other.root() == tree.root()) {
@@ -48,7 +49,7 @@ Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpe
   if (program.is_absolute() && !std::filesystem::exists(program)) {
     throw Error("PERFBAND_BASE: {} does not exist; build the base first", program.string());
   }
-  return {partner};
+  return {partner, false, other.root()};
 }
 
 }  // namespace perfband

@@ -11,6 +11,7 @@ struct Counterpart {
   std::optional<TestSpec> spec;  ///< Nothing if the base lacks the test or cannot run it.
   /// The base lacks the test, yet has others of its kind in common, so it is no unrelated build.
   bool is_added = false;
+  Path root{};  ///< Of the build or bundle that holds `spec`.
 };
 
 /// Throws Error for a base that holds no perf tests, or that is `tree` itself.

@@ -34,9 +34,8 @@ Terms terms_for(const Case& first, const Standard& standard, std::size_t suite_s
               standard.budget,
               suite_size,
               standard.recording};
-  if (standard.baseline && !standard.recording) {
-    terms.policy =
-        stricter(standard.configured, standard.baseline->policy, fact(first.method, "timer"));
+  for (const Policy& committed : standard.committed) {
+    terms.policy = stricter(terms.policy, committed, fact(first.method, "timer"));
   }
   return terms;
 }

@@ -14,9 +14,10 @@ namespace perfband {
 /// What a test's cases are judged by.
 struct Standard {
   Policy configured;
+  std::vector<Policy> committed;  ///< The strictest of these and `configured` applies.
   std::optional<Baseline> baseline;
   std::optional<Baseline> base_baseline;
-  bool recording = false;  ///< An update judges by the policy that it is about to write.
+  bool recording = false;
   bool has_profile = true;
   bool has_base = false;
   std::string kind;

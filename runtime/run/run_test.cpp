@@ -86,7 +86,6 @@ class TestRun {
   std::string load_standard() {
     auto baseline = load_baseline(baseline_path(spec_.baseline_dir, result_.profile, spec_.name));
     result_.baseline_digest = baseline_digest(baseline);
-    result_.advisory = spec_.policy.advisory && (!baseline || baseline->policy.advisory);
     standard_.configured = result_.policy;
     standard_.recording = settings_.recording;
     standard_.has_profile =
@@ -95,11 +94,11 @@ class TestRun {
     standard_.has_base = !settings_.base.empty();
     standard_.kind = spec_.kind;
     standard_.budget = spec_.budget;
-    if (counterpart_.spec) {
-      standard_.base_baseline = load_baseline(
-          baseline_path(counterpart_.spec->baseline_dir, result_.profile, spec_.name));
-    }
+    if (counterpart_.spec) load_base_baseline();
+    result_.advisory = spec_.policy.advisory;
+    if (!standard_.has_profile && standard_.has_base) load_other_profiles();
     if (!baseline) return "";
+    heed_policy(baseline->policy, result_.profile);
     for (const auto& entry : baseline->cases) committed_names_.push_back(entry.first);
     if (settings_.force) return "";
     note_differences(*baseline);
@@ -109,12 +108,41 @@ class TestRun {
     return build_type_conflict(baseline->measured_with, fact(spec_.built_with, "build_type"));
   }
 
-  void note_differences(const Baseline& baseline) {
-    if (!(baseline.policy == result_.policy) && !settings_.recording) {
-      result_.notes.emplace_back(
-          "CMake's policy differs from the baseline's, so the stricter applies until the baselines "
-          "are updated");
+  // It only declares slowdowns, so the pair can do without it, and the change may be its fix.
+  void load_base_baseline() {
+    try {
+      const auto baseline = load_baseline(
+          baseline_path(counterpart_.spec->baseline_dir, result_.profile, spec_.name));
+      if (baseline && baseline->policy.reference == spec_.policy.reference) {
+        standard_.base_baseline = baseline;
+      }
+    } catch (const Error& error) {
+      result_.notes.push_back(fmt::format("the base's baseline is unusable: {}", error.what()));
     }
+  }
+
+  // A machine with no profile has no figures, but the others' bands and cases bind it too.
+  void load_other_profiles() {
+    for (const auto& other : list_profiles(spec_.baseline_dir)) {
+      const auto baseline = load_baseline(baseline_path(spec_.baseline_dir, other, spec_.name));
+      if (!baseline) continue;
+      heed_policy(baseline->policy, other);
+      for (const auto& entry : baseline->cases) names_elsewhere_.insert(entry.first);
+    }
+  }
+
+  void heed_policy(const Policy& committed, const std::string& profile) {
+    result_.advisory = result_.advisory && committed.advisory;
+    // An update judges by the policy that it is about to write.
+    if (settings_.recording || committed == result_.policy) return;
+    standard_.committed.push_back(committed);
+    result_.notes.push_back(fmt::format(
+        "CMake's policy differs from the baseline's in {}, so the stricter applies until that is "
+        "updated; update-baselines-policy rewrites the bands in every profile",
+        profile));
+  }
+
+  void note_differences(const Baseline& baseline) {
     if (const auto keys = unknown_keys(baseline); !keys.empty()) {
       result_.notes.push_back("the baseline has keys that are kept but have no effect: " +
                               join(keys, ", "));
@@ -154,23 +182,19 @@ class TestRun {
 
   // On a machine with no profile, the base's cases that any baseline still lists are expected.
   [[nodiscard]] std::vector<std::string> expected_names(const Subjects& subjects) const {
-    if (standard_.has_profile || subjects.base_names.empty()) return committed_names_;
-    const std::set<std::string> in_base(subjects.base_names.begin(), subjects.base_names.end());
-    std::set<std::string> names;
-    for (const auto& other : list_profiles(spec_.baseline_dir)) {
-      const auto baseline = load_baseline(baseline_path(spec_.baseline_dir, other, spec_.name));
-      for (const auto& entry : baseline.value_or(Baseline()).cases) {
-        if (in_base.count(entry.first) != 0) names.insert(entry.first);
-      }
+    std::vector<std::string> names = committed_names_;
+    for (const auto& name : subjects.base_names) {
+      if (names_elsewhere_.count(name) != 0) names.push_back(name);
     }
-    return {names.begin(), names.end()};
+    return names;
   }
 
   void conclude(const Subjects& subjects) {
     auto& cases = result_.cases;
     if (cases.empty() && result_.partial) return skip("PERFBAND_CASES matches none of its cases");
     if (cases.empty()) {
-      throw RunFailure("the benchmark measured nothing{}",
+      throw RunFailure("the benchmark measured nothing{}{}",
+                       subjects.reference().empty() ? "" : " to compare with RELATIVE_TO",
                        spec_.filter.empty() ? "" : "; check that FILTER matches a case");
     }
     const auto count = [&](auto test) { return std::count_if(cases.begin(), cases.end(), test); };
@@ -181,6 +205,7 @@ class TestRun {
     }
     result_.measured = true;
     result_.paired = count([](auto& item) { return item.pairing == Pairing::paired; }) > 0;
+    if (result_.paired) result_.base = counterpart_.root;
     const bool pair_alone = !standard_.has_profile && (result_.paired || counterpart_.is_added);
     if (pair_alone) settle_by_pair_alone(result_, subjects.base_names, chosen_);
     add_missing_cases(cases, expected_names(subjects), chosen_);
@@ -208,6 +233,7 @@ class TestRun {
   std::optional<Gpu> gpu_;
   Standard standard_;
   std::vector<std::string> committed_names_;
+  std::set<std::string> names_elsewhere_;
 };
 
 }  // namespace

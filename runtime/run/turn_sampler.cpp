@@ -143,7 +143,8 @@ class TurnSampler : public Sampler {
     for (Seat* seat : order) {
       const auto take = [&](TurnTaker& side) {
         TurnTaker::Turn turn = side.take_turn(seat->name, core, freeze);
-        if (base_ && contains(turn.measured.message, "out of memory")) throw DoesNotFit();
+        const bool shares_gpu = base_ && subjects_.candidate().on_gpu();
+        if (shares_gpu && contains(turn.measured.message, "out of memory")) throw DoesNotFit();
         threaded = threaded || turn.threaded;
         seat->turns.push_back(std::move(turn.measured));
       };

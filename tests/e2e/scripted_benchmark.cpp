@@ -1,5 +1,5 @@
 // A real Google Benchmark program whose times are scripted. The file "script" in its working
-// directory has a line "<case> <microseconds>" for each case, with "crash" or "fail" for a time.
+// directory has a line "<case> <microseconds>" for each case, or a fault's name for the time.
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
@@ -12,6 +12,7 @@ namespace {
 void scripted(benchmark::State& state, const std::string& time) {
   if (time == "crash") std::abort();
   if (time == "fail") state.SkipWithError("wrong result");
+  if (time == "starve") state.SkipWithError("out of memory");
   std::ofstream("calls", std::ios::app) << (std::getenv("PERFBAND_TURNS") == nullptr ? 'w' : 't');
   for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(std::stoi(time) * 1e-6);
 }

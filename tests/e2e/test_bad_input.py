@@ -148,3 +148,8 @@ class BadFiles(ProjectTest):
         project = self.project
         self.assert_fails(project.update(PERFBAND_HOST_PROFILE="../x"), "cannot name a profile")
         self.assert_fails(project.perfband("run", project.build_dir, "../t"), "cannot name a test")
+
+    def test_a_misspelt_test_leaves_no_result(self):
+        project = self.project
+        self.assert_fails(project.perfband("run", project.build_dir, "typo"), "no perf test 'typo'")
+        self.assertRaises(FileNotFoundError, project.result, "typo")

@@ -49,8 +49,11 @@ class PairingChecks:
 
     def test_a_declared_slowdown_passes_but_no_more_than_declared(self):
         self.recorded_pair("a 100")
-        self.assert_fails(self.paired("a 130", "a 100"))
-        self.assert_passes(self.project.update(PERFBAND_BASE=self.base.build_dir))
+        self.assert_fails(self.paired("a 65", "a 50"))
+        done = self.project.perfband("run", self.project.build_dir, "t",
+                                     PERFBAND_BASE=self.base.build_dir)
+        self.assert_passes(self.project.run("sh", "-c", done.stdout.splitlines()[-1]),
+                           "a: 100.0 us to 130.0 us")
         self.assert_passes(self.paired("a 130", "a 100"), "moves the baseline")
         self.assert_fails(self.paired("a 150", "a 100"))
 
@@ -91,13 +94,28 @@ class PairingChecks:
         self.assert_fails(project.ctest(), "regressed mine/8 0.5000x 0.6000x")
         project.write("script", "mine/8 50 ref/9 100")
         self.assert_fails(project.ctest(), "its reference 'ref/8' is not in the program")
+        project.write("script", "ref/8 100")
+        self.assert_fails(project.ctest(), "nothing to compare with RELATIVE_TO")
         self.assert_passes(self.paired("mine/8 60 ref/8 100", "mine/8 120 ref/8 200"), "drifted")
         self.assert_fails(self.paired("mine/8 50 ref/8 100", "mine/8 50 ref/8 200"), "regressed")
+
+    def test_a_ratio_to_another_reference_declares_no_slowdown(self):
+        script = "mine 50 slow 100 fast 20"
+        self.recorded_pair(script, "RELATIVE_TO slow")
+        self.side(self.project, script, "RELATIVE_TO fast", record=True)
+        self.assert_fails(self.paired("mine 75 slow 100 fast 20", script),
+                          "regressed mine 2.500x 3.750x")
 
 
 class InTurns(PairingChecks, ProjectTest):
     main = "perfband::main"
     last_call = "t"
+
+    def test_a_host_case_that_runs_out_of_memory_says_nothing_of_a_gpu(self):
+        self.recorded_pair("a 100")
+        done = self.paired("a starve", "a 100")
+        self.assert_fails(done, "a: out of memory")
+        self.assertNotIn("GPU", done.stdout)
 
     def test_a_base_that_does_not_take_turns_is_paired_as_a_whole(self):
         self.recorded_pair("a 100")
@@ -125,6 +143,39 @@ class Bases(ProjectTest):
         project = self.project
         self.assert_fails(project.ctest(PERFBAND_BASE=project.source), "holds no perf tests")
         self.assert_fails(project.ctest(PERFBAND_BASE=project.build_dir), "this very build")
+        self.assert_fails(project.update(PERFBAND_BASE="elsewhere"), "as an absolute path")
+
+    def recorded_base(self):
+        base = self.new_project()
+        base.cmake_lists(base.scripted("t"))
+        base.script("t", {"a": 10})
+        base.configure()
+        self.assert_passes(base.update())
+        shutil.copytree(base.source / "baselines", self.project.source / "baselines")
+        self.project.env.update(PERFBAND_BASE=str(base.build_dir), PERFBAND_STRICT="1")
+        return base
+
+    def test_the_change_that_mends_a_broken_base_passes(self):
+        project, base = self.project, self.recorded_base()
+        base.baseline_path("t").write_text("<<<<<<< HEAD\n")
+        self.assert_passes(project.ctest(), "paired with the base", "merge-conflict markers")
+        base.write("scripted.sh", "#!/bin/sh\nsleep 60 &\nexit 3\n")
+        project.script("t", {"a": 30}, {"a": 10})
+        self.assert_passes(project.ctest(), "the base failed", "status 3")
+
+    def test_with_no_profile_loosening_still_waits_for_the_baselines(self):
+        project = self.project
+        self.recorded_base()
+        project.env["PERFBAND_HOST_PROFILE"] = "elsewhere"
+        project.script("t", {"a": 12})
+        before = project.baseline_path("t").read_text()
+        for options in ("TOLERANCE 30%", "FLOOR 3us", "ADVISORY"):
+            project.cmake_lists(project.scripted("t", options))
+            project.configure()
+            self.assert_fails(project.ctest(), "regressed a", "the stricter applies")
+            self.assert_passes(project.perfband("policy", project.build_dir))
+            self.assert_passes(project.ctest())
+            project.baseline_path("t").write_text(before)
 
     def test_with_no_profile_a_test_may_be_added_but_an_unrelated_base_judges_nothing(self):
         project, base = self.project, self.new_project()
@@ -156,6 +207,28 @@ class Bases(ProjectTest):
         self.assert_fails(against("HEAD~"), "regressed")
         self.assertEqual(script.stat().st_mtime_ns, checked_out_at)
         self.assert_fails(against("nowhere"), "nowhere")
+
+    def test_against_shares_no_output_and_keeps_no_old_option(self):
+        project = self.project
+        project.cmake_lists('if(SLOW)\nset(timings slow)\nelse()\nset(timings t)\nendif()\n'
+                            'set(out "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")\n'
+                            'cmake_path(ABSOLUTE_PATH out BASE_DIRECTORY "${PROJECT_BINARY_DIR}")\n'
+                            'configure_file(${timings}.timings "${out}/built" COPYONLY)\n'
+                            'add_perf_test(NAME t COMMAND cat "${out}/built" FORMAT custom)\n'
+                            'add_perf_test(NAME g COMMAND true GPU)')
+        for name, time in (("t", 10), ("slow", 90)):
+            project.write(f"{name}.timings", f'[{{"name": "a", "value": {time}, "unit": "B"}}]')
+        project.check("sh", "-c", "git init -q && git add . && git commit -qm base")
+
+        def against(test):
+            return project.perfband("against", "HEAD", "--build", project.build_dir,
+                                    "--tests", test, CUDA_VISIBLE_DEVICES="")
+
+        project.configure("-DSLOW=ON", f"-DCMAKE_RUNTIME_OUTPUT_DIRECTORY={project.source}/bin")
+        self.assertEqual(against("g").returncode, 77)
+        project.write("t.timings", '[{"name": "a", "value": 20, "unit": "B"}]')
+        project.configure("-USLOW")
+        self.assert_fails(against("t"), "regressed a 10 B 20 B")
 
     def test_against_from_a_git_hook_leaves_the_repository_alone(self):
         project = self.project

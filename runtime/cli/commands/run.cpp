@@ -26,8 +26,11 @@ std::string update_command_for(const TestTree& tree, const TestResult& result) {
   std::string command = fmt::format("cmake --build {}{} --target {}", root, config, target);
   // Recording one test would create the profile, and all its other tests would then fail as new.
   if (!result.has_profile) return command;
-  return fmt::format("PERFBAND_TESTS={} {}", shell_word("^" + regex_literal(result.test) + "$"),
-                     command);
+  // Only an update with the base records the very slowdown that the pair will ask for.
+  const std::string base =
+      result.base.empty() ? "" : fmt::format("PERFBAND_BASE={} ", shell_word(result.base));
+  return fmt::format("{}PERFBAND_TESTS={} {}", base,
+                     shell_word("^" + regex_literal(result.test) + "$"), command);
 }
 
 // CTest hides measurement tags only in a dashboard run. Under a bare `-T Test`, older releases set
@@ -49,6 +52,10 @@ Progress progress_printer(bool recording) {
 
 int run_one_test(const TestTree& tree, const std::string& test) {
   std::filesystem::remove(tree.result_path(test));
+  if (!std::filesystem::exists(tree.spec_path(test))) {
+    throw Error("{} has no perf test '{}'; `ctest -N -L perf` lists them", tree.root().string(),
+                test);
+  }
   const double start = monotonic_seconds();
   TestResult result;
   result.test = test;
