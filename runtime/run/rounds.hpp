@@ -5,24 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "baselines/baseline.hpp"
 #include "gpu/device.hpp"
 #include "run/sampler.hpp"
+#include "run/standard.hpp"
 
 namespace perfband {
-
-/// What a test's cases are judged by.
-struct Standard {
-  Policy configured;
-  std::vector<Policy> committed;  ///< The strictest of these and `configured` applies.
-  std::optional<Baseline> baseline;
-  std::optional<Baseline> base_baseline;
-  bool recording = false;
-  bool has_profile = true;
-  bool has_base = false;
-  std::string kind;
-  double budget = 0;
-};
 
 struct RoundHooks {
   /// Nothing for a test that uses no GPU.

@@ -1,7 +1,6 @@
 #include "run/run_test.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/text.hpp"
 #include "kernels/kernels.hpp"
@@ -51,8 +50,9 @@ class TestRun {
     std::unique_ptr<Sampler> sampler;
     if (spec_.kind == "static") sampler = kernel_sampler(subjects);
     result_.profile = profile(subjects);
-    if (const std::string conflict = load_standard(); !conflict.empty()) {
-      return skip(conflict + "; use that build type, or update with PERFBAND_FORCE=1");
+    standard_ = load_standard(spec_, base_spec, settings_, result_);
+    if (!standard_.conflict.empty()) {
+      return skip(standard_.conflict + "; use that build type, or update with PERFBAND_FORCE=1");
     }
     result_.cases = sampler ? judge(*sampler) : time_cases(subjects);
     result_.notes.insert(result_.notes.end(), subjects.notes.begin(), subjects.notes.end());
@@ -82,79 +82,6 @@ class TestRun {
     return static_profile(told.empty() ? fact(spec_.built_with, "compiler") : told);
   }
 
-  // Returns why the baseline does not apply to this build, if so.
-  std::string load_standard() {
-    auto baseline = load_baseline(baseline_path(spec_.baseline_dir, result_.profile, spec_.name));
-    result_.baseline_digest = baseline_digest(baseline);
-    standard_.configured = result_.policy;
-    standard_.recording = settings_.recording;
-    standard_.has_profile =
-        settings_.recording || std::filesystem::is_directory(spec_.baseline_dir / result_.profile);
-    result_.has_profile = standard_.has_profile;
-    standard_.has_base = !settings_.base.empty();
-    standard_.kind = spec_.kind;
-    standard_.budget = spec_.budget;
-    if (counterpart_.spec) load_base_baseline();
-    result_.advisory = spec_.policy.advisory;
-    if (!standard_.has_profile && standard_.has_base) load_other_profiles();
-    if (!baseline) return "";
-    heed_policy(baseline->policy, result_.profile);
-    for (const auto& entry : baseline->cases) committed_names_.push_back(entry.first);
-    if (settings_.force) return "";
-    note_differences(*baseline);
-    // Ratios to another reference are other figures.
-    if (baseline->policy.reference != spec_.policy.reference) baseline->cases.clear();
-    standard_.baseline = baseline;
-    return build_type_conflict(baseline->measured_with, fact(spec_.built_with, "build_type"));
-  }
-
-  // It only declares slowdowns, so the pair can do without it, and the change may be its fix.
-  void load_base_baseline() {
-    try {
-      const auto baseline = load_baseline(
-          baseline_path(counterpart_.spec->baseline_dir, result_.profile, spec_.name));
-      if (baseline && baseline->policy.reference == spec_.policy.reference) {
-        standard_.base_baseline = baseline;
-      }
-    } catch (const Error& error) {
-      result_.notes.push_back(fmt::format("the base's baseline is unusable: {}", error.what()));
-    }
-  }
-
-  // A machine with no profile has no figures, but the others' bands and cases bind it too.
-  void load_other_profiles() {
-    for (const auto& other : list_profiles(spec_.baseline_dir)) {
-      const auto baseline = load_baseline(baseline_path(spec_.baseline_dir, other, spec_.name));
-      if (!baseline) continue;
-      heed_policy(baseline->policy, other);
-      for (const auto& entry : baseline->cases) names_elsewhere_.insert(entry.first);
-    }
-  }
-
-  void heed_policy(const Policy& committed, const std::string& profile) {
-    result_.advisory = result_.advisory && committed.advisory;
-    // An update judges by the policy that it is about to write.
-    if (settings_.recording || committed == result_.policy) return;
-    standard_.committed.push_back(committed);
-    result_.notes.push_back(fmt::format(
-        "CMake's policy differs from the baseline's in {}, so the stricter applies until that is "
-        "updated; update-baselines-policy rewrites the bands in every profile",
-        profile));
-  }
-
-  void note_differences(const Baseline& baseline) {
-    if (const auto keys = unknown_keys(baseline); !keys.empty()) {
-      result_.notes.push_back("the baseline has keys that are kept but have no effect: " +
-                              join(keys, ", "));
-    }
-    for (const char* key : {"driver", "compiler"}) {
-      const std::string before = fact(baseline.measured_with, key);
-      const std::string now = fact(result_.measured_with, key);
-      if (before.empty() || now.empty() || before == now) continue;
-      result_.notes.push_back(fmt::format("the {} was {} and is now {}", key, before, now));
-    }
-  }
-
   std::vector<CaseResult> judge(Sampler& sampler) {
     const auto condition = [&] {
       return gpu_ ? std::optional(gpu_condition(*gpu_)) : std::nullopt;
@@ -180,15 +107,6 @@ class TestRun {
     return judge(*whole_process_sampler(subjects));
   }
 
-  // On a machine with no profile, the base's cases that any baseline still lists are expected.
-  [[nodiscard]] std::vector<std::string> expected_names(const Subjects& subjects) const {
-    std::vector<std::string> names = committed_names_;
-    for (const auto& name : subjects.base_names) {
-      if (names_elsewhere_.count(name) != 0) names.push_back(name);
-    }
-    return names;
-  }
-
   void conclude(const Subjects& subjects) {
     auto& cases = result_.cases;
     if (cases.empty() && result_.partial) return skip("PERFBAND_CASES matches none of its cases");
@@ -208,7 +126,7 @@ class TestRun {
     if (result_.paired) result_.base = counterpart_.root;
     const bool pair_alone = !standard_.has_profile && (result_.paired || counterpart_.is_added);
     if (pair_alone) settle_by_pair_alone(result_, subjects.base_names, chosen_);
-    add_missing_cases(cases, expected_names(subjects), chosen_);
+    add_missing_cases(cases, expected_names(standard_, subjects.base_names), chosen_);
     result_.verdict = overall_verdict(cases, result_.advisory);
     if (!standard_.has_profile && !pair_alone && result_.verdict == Verdict::new_case) {
       skip(fmt::format("there are no baselines for this machine yet: {} does not exist",
@@ -232,8 +150,6 @@ class TestRun {
   Counterpart counterpart_;
   std::optional<Gpu> gpu_;
   Standard standard_;
-  std::vector<std::string> committed_names_;
-  std::set<std::string> names_elsewhere_;
 };
 
 }  // namespace
