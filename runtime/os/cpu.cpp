@@ -1,11 +1,14 @@
 #include "os/cpu.hpp"
 
 #include <sched.h>
+#include <sys/times.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <map>
+#include <set>
+#include <sstream>
 
 #include "core/text.hpp"
 
@@ -39,6 +42,25 @@ std::vector<int> allowed_cores() {
     if (CPU_ISSET(core, &allowed)) cores.push_back(core);
   }
   return cores;
+}
+
+double others_cpu_seconds() {
+  std::set<std::string> labels;
+  for (const int core : allowed_cores()) labels.insert("cpu" + std::to_string(core));
+  double ticks = 0;
+  std::ifstream statistics("/proc/stat");
+  for (std::string line; std::getline(statistics, line) && starts_with(line, "cpu");) {
+    std::string label;
+    double user = 0;
+    double nice = 0;
+    double system = 0;
+    std::istringstream(line) >> label >> user >> nice >> system;
+    if (labels.count(label) != 0) ticks += user + nice + system;
+  }
+  tms own{};
+  ::times(&own);
+  ticks -= static_cast<double>(own.tms_utime + own.tms_stime + own.tms_cutime + own.tms_cstime);
+  return ticks / static_cast<double>(::sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace perfband

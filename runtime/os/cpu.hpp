@@ -14,4 +14,7 @@ int cpu_count();
 /// The cores that this process may run on.
 std::vector<int> allowed_cores();
 
+/// The seconds that those cores have spent on all but this process and its ended descendants.
+double others_cpu_seconds();
+
 }  // namespace perfband

@@ -122,7 +122,21 @@ Measurement Program::collect(Process& process, const Path& output) const {
                 cases.end());
   }
   if (!spec_.states_direction) refuse_rates(measurement);
+  refuse_impossible_times(measurement);
   return measurement;
+}
+
+void refuse_impossible_times(Measurement& measurement) {
+  constexpr double least_seconds = 1e-13;
+  for (Case& item : measurement.cases) {
+    if (item.unit != "s" || !(item.median > 0) || *item.median >= least_seconds) continue;
+    item.status = Status::error;
+    item.message =
+        "its time is too short to be real, so the compiler has removed the work; pass its result "
+        "to benchmark::DoNotOptimize";
+    item.median.reset();
+    item.samples.clear();
+  }
 }
 
 void refuse_leftover_processes() {

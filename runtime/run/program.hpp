@@ -46,4 +46,7 @@ class Program {
 /// Throws RunFailure if the programs that have ended left processes behind, after killing those.
 void refuse_leftover_processes();
 
+/// Fails the cases whose loop the compiler removed, which would otherwise be gains.
+void refuse_impossible_times(Measurement& measurement);
+
 }  // namespace perfband

@@ -5,12 +5,14 @@
 #include "core/text.hpp"
 #include "kernels/kernels.hpp"
 #include "os/clock.hpp"
+#include "os/cpu.hpp"
 #include "os/supervision.hpp"
 #include "run/absent_cases.hpp"
 #include "run/base_build.hpp"
 #include "run/profile.hpp"
 #include "run/reservation.hpp"
 #include "run/rounds.hpp"
+#include "run/steadiness.hpp"
 
 namespace perfband {
 namespace {
@@ -54,9 +56,16 @@ class TestRun {
     if (!standard_.conflict.empty()) {
       return skip(standard_.conflict + "; use that build type, or update with PERFBAND_FORCE=1");
     }
+    const double start = monotonic_seconds();
+    const double others_before = others_cpu_seconds();
     result_.cases = sampler ? judge(*sampler) : time_cases(subjects);
     result_.notes.insert(result_.notes.end(), subjects.notes.begin(), subjects.notes.end());
     conclude(subjects);
+    if (spec_.kind == "host" && !result_.paired && result_.verdict == Verdict::regressed) {
+      const std::string note = crowding_note(others_cpu_seconds() - others_before,
+                                             monotonic_seconds() - start, allowed_cores().size());
+      if (!note.empty()) result_.notes.push_back(note);
+    }
   }
 
  private:

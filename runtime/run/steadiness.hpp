@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Steadiness {
 
 /// From the consecutive times of one workload, at least a few hundred.
 Steadiness steadiness_of(const std::vector<double>& times);
+
+/// Says that other programs took a good share of the cores during `seconds`; "" if they did not.
+std::string crowding_note(double others_cpu_seconds, double seconds, std::size_t cores);
 
 struct WorkloadSteadiness {
   std::string workload;

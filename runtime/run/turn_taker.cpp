@@ -60,6 +60,7 @@ TurnTaker::Turn TurnTaker::take_turn(const std::string& name, std::optional<int>
     process_.fail(fmt::format("gave unusable results for '{}': {}", name, error.what()));
   }
   if (measurement.cases.size() != 1) process_.fail(fmt::format("did not measure '{}'", name));
+  refuse_impossible_times(measurement);
   const std::string header = reply->substr(0, reply->find('\n'));
   const double nanoseconds = parse_number(header.substr(header.find(' ') + 1)).value_or(0);
   if (nanoseconds > 0 && !program_.on_gpu()) measurement.cases[0].yardstick = nanoseconds * 1e-9;

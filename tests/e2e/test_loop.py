@@ -147,6 +147,11 @@ class Loop(ProjectTest):
         self.assert_passes(project.update(), "skipped: it needs a GPU", "1 file written")
         self.assert_fails(project.ctest(PERFBAND_STRICT=1), "it needs a GPU")
 
+    def test_work_that_the_compiler_removed_is_no_gain(self):
+        project = self.start(cases={"a": 10})
+        project.script("t", {"a": 1e-9})
+        self.assert_fails(project.ctest(), "error a", "DoNotOptimize")
+
     def test_a_misspelt_key_is_named(self):
         project = self.start(cases={"a": 10})
         path = project.baseline_path("t")

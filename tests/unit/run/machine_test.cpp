@@ -21,6 +21,12 @@ TEST(Steadiness, SlowPhasesWidenOnlyTheBandAlone) {
   EXPECT_EQ(found.band_paired, 0);
 }
 
+TEST(Steadiness, OnlyALastingShareOfTheCoresIsCrowding) {
+  EXPECT_THAT(crowding_note(10, 10, 2), HasSubstr("used 50% of"));
+  EXPECT_EQ(crowding_note(10, 10, 64), "");
+  EXPECT_EQ(crowding_note(0.02, 0.01, 2), "");
+}
+
 TEST(CMakeCache, TheBaseGetsTheOptionsButNotTheOutputFolders) {
   const CMakeCache cache = parse_cmake_cache(
       "# comment: a=b\n//help: a=b\nCMAKE_GENERATOR:INTERNAL=Ninja\nFLAGS:STRING=-DA=1 -DB=x:y\n"
