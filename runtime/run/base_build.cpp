@@ -1,12 +1,21 @@
 #include "run/base_build.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/error.hpp"
 #include "core/test_result.hpp"
 
 namespace perfband {
+namespace {
+
+bool lists_test(const std::vector<ListedTest>& tests, const std::string& name,
+                const std::string& kind) {
+  return std::any_of(tests.begin(), tests.end(), [&](const ListedTest& test) {
+    return test.name == name && test.kind == kind;
+  });
+}
+
+}  // namespace
 
 Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpec& spec) {
   // CTest starts tests in their own folders, so a relative path is read from where ctest was typed.
@@ -29,14 +38,14 @@ Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpe
   }
   const auto tests = other.manifest().tests;
   if (tests.empty()) throw Error("PERFBAND_BASE: {} holds no perf tests", base.string());
-  std::set<std::string> names;
-  for (const ListedTest& test : tests) {
-    if (test.kind == spec.kind) names.insert(test.name);
-  }
-  if (names.count(spec.name) == 0) {
+  if (!lists_test(tests, spec.name, spec.kind)) {
     const auto own = tree.manifest().tests;
-    const auto in_both = [&](const ListedTest& test) { return names.count(test.name) != 0; };
-    return {std::nullopt, std::any_of(own.begin(), own.end(), in_both)};
+    const auto is_kept = [&](const ListedTest& test) {
+      return lists_test(own, test.name, test.kind);
+    };
+    const auto is_alike = [&](const ListedTest& test) { return test.kind == spec.kind; };
+    return {std::nullopt, std::all_of(tests.begin(), tests.end(), is_kept) &&
+                              std::any_of(tests.begin(), tests.end(), is_alike)};
   }
   TestSpec partner = other.spec(spec.name);
   if (!partner.skip_reason.empty()) return {};

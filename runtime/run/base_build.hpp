@@ -9,7 +9,8 @@ namespace perfband {
 /// A test's counterpart in the base build or bundle.
 struct Counterpart {
   std::optional<TestSpec> spec;  ///< Nothing if the base lacks the test or cannot run it.
-  /// The base lacks the test, yet has others of its kind in common, so it is no unrelated build.
+  /// The base lacks the test, has others of its kind, and has none that is gone. So this is
+  /// neither a renamed test nor an unrelated build.
   bool is_added = false;
   Path root{};  ///< Of the build or bundle that holds `spec`.
 };

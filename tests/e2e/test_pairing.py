@@ -177,14 +177,18 @@ class Bases(ProjectTest):
             self.assert_passes(project.ctest())
             project.baseline_path("t").write_text(before)
 
-    def test_with_no_profile_a_test_may_be_added_but_an_unrelated_base_judges_nothing(self):
+    def test_with_no_profile_a_test_may_be_added_but_not_renamed_or_given_an_unrelated_base(self):
         project, base = self.project, self.new_project()
         project.cmake_lists(project.scripted("t") + project.scripted("added"))
         project.script("added", {"b": 10})
         project.configure()
-        for name, check in (("t", self.assert_passes), ("unrelated", self.assert_fails)):
-            base.cmake_lists(base.scripted(name))
-            base.script(name, {"a": 10})
+        t = base.scripted("t")
+        base.script("t", {"a": 10})
+        for tests, check in ((t, self.assert_passes),
+                             (base.scripted("unrelated"), self.assert_fails),
+                             (t + base.scripted("old_name"), self.assert_fails),
+                             (t + base.scripted("added", "GPU"), self.assert_fails)):
+            base.cmake_lists(tests)
             base.configure()
             check(project.ctest(PERFBAND_BASE=base.build_dir, PERFBAND_STRICT=1), "b (unpaired)")
             check(project.perfband("gate", project.build_dir))
