@@ -1,13 +1,14 @@
 find_package(Threads REQUIRED)
-# The project that added perfband may have a core/error.hpp of its own.
+# The project that added perfband may have a base/error.hpp of its own.
 set_property(DIRECTORY PROPERTY INCLUDE_DIRECTORIES "")
 
 add_library(perfband_runtime STATIC)
 _perfband_own_target(perfband_runtime)
-_perfband_add_folders(perfband_runtime core judge os json formats kernels gpu baselines results
-                      report measure gate history ci)
+# Each folder includes only those before it, which tests/e2e/test_layers.py checks.
+_perfband_add_folders(perfband_runtime base os model json git binary judge store formats kernels
+                      cards report measure review partner run ci)
 target_include_directories(perfband_runtime PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_sources(perfband_runtime PRIVATE fmt_library.cpp)
+set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(
   perfband_runtime SYSTEM
   PUBLIC $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -6,7 +6,7 @@
 
 #include "ci/build.hpp"
 #include "ci/shard.hpp"
-#include "results/collection.hpp"
+#include "review/collection.hpp"
 
 namespace perfband {
 

@@ -1,17 +1,16 @@
 #include "ci/build.hpp"
 
-#include <gnu/libc-version.h>
-
 #include <sstream>
 
+#include "base/text.hpp"
 #include "ci/archive.hpp"
-#include "core/text.hpp"
-#include "history/git.hpp"
+#include "git/repository.hpp"
 #include "json/document.hpp"
-#include "measure/base_checkout.hpp"
-#include "measure/cmake_cache.hpp"
 #include "os/environment.hpp"
 #include "os/process.hpp"
+#include "os/toolchain.hpp"
+#include "partner/base_checkout.hpp"
+#include "partner/cmake_cache.hpp"
 
 namespace perfband {
 namespace {
@@ -98,7 +97,7 @@ void build_both_sides(const Workspace& workspace, const CiPlan& plan) {
   }
   pack_archive(bundles, workspace.archive());
   const Json record{{"run_id", plan.run_id + "-" + current_attempt()},
-                    {"glibc", ::gnu_get_libc_version()},
+                    {"glibc", c_library_version()},
                     {"perfband_version", cache["PERFBAND_VERSION"].value},
                     {"base_failure", base_failure}};
   write_file_atomically(workspace.build() / "build.json", to_text(record) + "\n");

@@ -1,9 +1,9 @@
 #include "ci/callers.hpp"
 
-#include "core/error.hpp"
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
-#include "history/git.hpp"
+#include "base/error.hpp"
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
+#include "git/repository.hpp"
 
 namespace perfband {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "baselines/baseline.hpp"
-#include "core/text.hpp"
-#include "history/git.hpp"
+#include "base/text.hpp"
+#include "git/repository.hpp"
 #include "json/document.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ci/arrivals.hpp"
-#include "gate/review.hpp"
+#include "review/review.hpp"
 
 namespace perfband {
 

@@ -1,8 +1,8 @@
 #include "ci/conclusion.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "ci/patch.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "report/console.hpp"
 #include "report/html.hpp"
 #include "report/markdown.hpp"

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
 #include "ci/callers.hpp"
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "baselines/edits.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "os/process.hpp"
+#include "run/edits.hpp"
 
 namespace perfband {
 namespace {

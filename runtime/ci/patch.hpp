@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ci/arrivals.hpp"
-#include "history/diff.hpp"
+#include "review/diff.hpp"
 
 namespace perfband {
 

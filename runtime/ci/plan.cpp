@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
-#include "history/git.hpp"
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
+#include "git/repository.hpp"
 #include "json/document.hpp"
 
 namespace perfband {

@@ -4,12 +4,12 @@
 #include <cctype>
 #include <cmath>
 
-#include "baselines/baseline.hpp"
-#include "core/name_filter.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/name_filter.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "os/files.hpp"
-#include "results/test_tree.hpp"
+#include "store/test_tree.hpp"
 
 namespace perfband {
 

@@ -1,17 +1,16 @@
 #include "ci/shard.hpp"
 
-#include <gnu/libc-version.h>
-
 #include <algorithm>
 #include <map>
 
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
 #include "ci/archive.hpp"
 #include "ci/build.hpp"
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
 #include "os/process.hpp"
+#include "os/toolchain.hpp"
 
 namespace perfband {
 namespace {
@@ -115,8 +114,7 @@ bool measure_shard(const Workspace& workspace, const CiPlan& plan, const std::st
   const TestTree shard(folder);
   copy_file(bundle.manifest_path(), shard.manifest_path());
   std::filesystem::copy(bundle.results_dir(), shard.results_dir());
-  const Json record{
-      {"run_id", build.run_id}, {"glibc", ::gnu_get_libc_version()}, {"passed", passed}};
+  const Json record{{"run_id", build.run_id}, {"glibc", c_library_version()}, {"passed", passed}};
   write_file_atomically(folder / "shard.json", to_text(record) + "\n");
   return passed;
 }

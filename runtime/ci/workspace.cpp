@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "os/environment.hpp"
 #include "os/process.hpp"
 #include "os/supervision.hpp"

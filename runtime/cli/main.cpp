@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
-#include "core/error.hpp"
 #include "os/supervision.hpp"
 
 namespace perfband {

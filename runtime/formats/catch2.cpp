@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
 #include "formats/xml.hpp"

@@ -12,8 +12,8 @@
 #include <csv.h>
 #pragma GCC diagnostic pop
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace perfband {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case.hpp"
+#include "model/case.hpp"
 #include "os/files.hpp"
 
 namespace perfband {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/quantity.hpp"
-#include "core/statistics.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/statistics.hpp"
+#include "base/text.hpp"
 #include "formats/harness_details.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"

@@ -4,9 +4,9 @@
 #include <array>
 #include <map>
 
-#include "core/text.hpp"
-#include "gpu/card_json.hpp"
-#include "kernels/names.hpp"
+#include "base/text.hpp"
+#include "model/kernel_name.hpp"
+#include "store/card_json.hpp"
 
 namespace perfband {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/case.hpp"
 #include "json/document.hpp"
+#include "model/case.hpp"
 
 namespace perfband {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/quantity.hpp"
-#include "core/statistics.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/statistics.hpp"
+#include "base/text.hpp"
 #include "formats/nvbench_axes.hpp"
 #include "formats/nvbench_samples.hpp"
 #include "formats/reading.hpp"

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "formats/nvbench.hpp"
 
 namespace perfband {

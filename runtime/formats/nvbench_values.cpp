@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "formats/reading.hpp"
 
 namespace perfband {

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/quantity.hpp"
-#include "core/statistics.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/statistics.hpp"
+#include "base/text.hpp"
 
 #if __FINITE_MATH_ONLY__
 #error "perfband must see values that are not finite; build it without -ffast-math or -Ofast"

@@ -5,9 +5,9 @@
 #include <variant>
 #include <vector>
 
-#include "core/band.hpp"
-#include "core/case.hpp"
 #include "json/document.hpp"
+#include "model/band.hpp"
+#include "model/case.hpp"
 
 // What the readers share.
 namespace perfband {

@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "formats/csv.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"

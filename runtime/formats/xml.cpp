@@ -5,8 +5,8 @@
 #include <memory>
 #include <new>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "os/files.hpp"
 
 namespace perfband {

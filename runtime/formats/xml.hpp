@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/case.hpp"
+#include "model/case.hpp"
 
 namespace perfband {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <new>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "json/builder.hpp"
 #include "json/limits.hpp"
 

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "os/files.hpp"
 
 namespace perfband {

@@ -1,6 +1,6 @@
 #include "json/limits.hpp"
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace perfband {
 

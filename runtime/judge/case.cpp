@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/samples.hpp"
+#include "base/quantity.hpp"
 #include "judge/gated_value.hpp"
+#include "model/samples.hpp"
 
 namespace perfband {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/reason.hpp"
+#include "model/reason.hpp"
 
 namespace perfband {
 

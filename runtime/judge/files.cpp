@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/samples.hpp"
 #include "judge/case.hpp"
+#include "model/samples.hpp"
 
 namespace perfband {
 namespace {

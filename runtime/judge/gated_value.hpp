@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/verdict.hpp"
 #include "judge/basis.hpp"
+#include "model/verdict.hpp"
 
 namespace perfband {
 

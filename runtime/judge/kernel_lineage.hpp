@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "judge/kernel_rules.hpp"
-#include "kernels/retuning.hpp"
+#include "model/retuning.hpp"
 
 namespace perfband {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "kernels/kernel.hpp"
-#include "kernels/occupancy.hpp"
+#include "model/kernel_metric.hpp"
+#include "model/occupancy.hpp"
 
 namespace perfband {
 namespace {

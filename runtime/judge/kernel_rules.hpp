@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/policy.hpp"
+#include "model/policy.hpp"
 
 namespace perfband {
 

@@ -6,7 +6,7 @@
 
 #include "judge/kernel_lineage.hpp"
 #include "judge/rule.hpp"
-#include "kernels/kernel.hpp"
+#include "model/kernel_metric.hpp"
 
 namespace perfband {
 namespace {

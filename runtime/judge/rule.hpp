@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "judge/reason.hpp"
 #include "judge/sequential.hpp"
 #include "judge/situation.hpp"
+#include "model/reason.hpp"
 
 namespace perfband {
 

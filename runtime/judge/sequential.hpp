@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/band.hpp"
-#include "core/verdict.hpp"
+#include "model/band.hpp"
+#include "model/verdict.hpp"
 
 namespace perfband {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <variant>
 
-#include "baselines/baseline.hpp"
-#include "core/test_kind.hpp"
+#include "model/baseline.hpp"
+#include "model/test_kind.hpp"
 
 namespace perfband {
 

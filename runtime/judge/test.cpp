@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/relative.hpp"
-#include "core/test_result.hpp"
 #include "judge/rule.hpp"
+#include "model/relative.hpp"
+#include "model/test_result.hpp"
 
 namespace perfband {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/name_filter.hpp"
+#include "base/name_filter.hpp"
 #include "judge/case.hpp"
 
 namespace perfband {

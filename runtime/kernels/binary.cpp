@@ -1,47 +1,16 @@
 #include "kernels/binary.hpp"
 
-#include <ar.h>
-
 #include <algorithm>
-#include <charconv>
 #include <map>
 
-#include "core/text.hpp"
-#include "kernels/bytes.hpp"
+#include "base/text.hpp"
+#include "binary/archive.hpp"
+#include "binary/bytes.hpp"
+#include "binary/elf.hpp"
 #include "kernels/cubin.hpp"
-#include "kernels/elf.hpp"
 
 namespace perfband {
 namespace {
-
-constexpr std::string_view thin_archive_magic = "!<thin>\n";
-
-std::uint64_t archive_number(std::string_view field) {
-  field = trim(field);
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
-  if (error != std::errc() || end != field.data() + field.size()) {
-    refuse_layout("an archive member without a size");
-  }
-  return number;
-}
-
-std::vector<std::string_view> objects_in_archive(std::string_view archive) {
-  std::vector<std::string_view> objects;
-  for (std::uint64_t at = SARMAG; at < archive.size(); at += at % 2) {
-    const auto header = value_at<ar_hdr>(archive, at);
-    const auto member =
-        slice(archive, at + sizeof header, archive_number({header.ar_size, sizeof header.ar_size}));
-    // The symbol index lists where members start, which shows a cut between two of them.
-    if (starts_with({header.ar_name, sizeof header.ar_name}, "/ ")) {
-      const std::uint64_t count = __builtin_bswap32(value_at<std::uint32_t>(member, 0));
-      slice(archive, __builtin_bswap32(value_at<std::uint32_t>(member, 4 * count)), sizeof header);
-    }
-    if (Elf::starts(member)) objects.push_back(member);
-    at += sizeof header + member.size();
-  }
-  return objects;
-}
 
 // An object compiled with -rdc calls a function that only the device link defines. Until that
 // link, its kernels' registers and stack leave out all that they call.
@@ -66,7 +35,7 @@ class DeviceLinks {
 std::vector<std::string_view> elf_files_in(std::string_view binary) {
   if (Elf::starts(binary)) return {binary};
   if (FatbinReader::starts(binary)) return {};
-  if (starts_with(binary, ARMAG)) return objects_in_archive(binary);
+  if (starts_with(binary, archive_magic)) return objects_in_archive(binary);
   if (starts_with(binary, thin_archive_magic)) {
     throw Error("a thin archive holds no code; name the program or library that links it");
   }
@@ -76,7 +45,7 @@ std::vector<std::string_view> elf_files_in(std::string_view binary) {
 }  // namespace
 
 bool starts_like_binary(std::string_view bytes) {
-  return Elf::starts(bytes) || FatbinReader::starts(bytes) || starts_with(bytes, ARMAG) ||
+  return Elf::starts(bytes) || FatbinReader::starts(bytes) || starts_with(bytes, archive_magic) ||
          starts_with(bytes, thin_archive_magic);
 }
 
@@ -100,6 +69,7 @@ DeviceCode read_device_code(std::string_view binary, const Release& release) {
   if (FatbinReader::starts(binary)) reader.read_section(binary);
   for (const std::string_view file : elf_files_in(binary)) {
     const Elf elf(file);
+    if (!elf.is_64_bit()) refuse_layout("code that is not 64-bit ELF");
     if (elf.is_cubin()) {
       if (elf.is_object()) {
         throw Error(

@@ -7,10 +7,10 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
-#include "kernels/names.hpp"
-#include "kernels/occupancy.hpp"
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
+#include "model/kernel_name.hpp"
+#include "model/occupancy.hpp"
 
 namespace perfband {
 namespace {
@@ -79,8 +79,8 @@ Case case_of_kernel(std::string name, const Kernel& kernel, Launches& launches) 
   const auto add = [&](const char* metric, std::uint64_t value) {
     result.metrics[metric] = static_cast<double>(value);
   };
-  Block block{kernel.architecture.number, assumed_block_threads(kernel), kernel.registers,
-              kernel.shared_bytes};
+  Block block{kernel.architecture.number, assumed_block_threads(kernel.launch_bound),
+              kernel.registers, kernel.shared_bytes};
   if (const DeclaredLaunch* launch = launches.of(name)) {
     block.threads = launch->threads.value_or(block.threads);
     block.shared_bytes += launch->dynamic_shared_bytes;

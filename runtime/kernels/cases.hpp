@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/case.hpp"
 #include "kernels/fatbin.hpp"
-#include "kernels/launch.hpp"
+#include "model/case.hpp"
+#include "model/launch.hpp"
 
 namespace perfband {
 

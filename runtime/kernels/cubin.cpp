@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/text.hpp"
-#include "kernels/bytes.hpp"
-#include "kernels/elf.hpp"
+#include "base/text.hpp"
+#include "binary/bytes.hpp"
+#include "binary/elf.hpp"
 
 namespace perfband {
 namespace {

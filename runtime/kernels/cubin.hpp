@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/elf.hpp"
+#include "binary/elf.hpp"
 #include "kernels/kernel.hpp"
 
 namespace perfband {

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "kernels/bytes.hpp"
+#include "binary/bytes.hpp"
 #include "kernels/cubin.hpp"
 #include "os/files.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/bytes.hpp"
+#include "binary/bytes.hpp"
 
 namespace perfband {
 namespace {

@@ -6,32 +6,9 @@
 #include <string_view>
 
 #include "kernels/instructions.hpp"
+#include "model/kernel_metric.hpp"
 
 namespace perfband {
-
-/// The metrics of a static case. Baselines and METRICS use these names.
-namespace kernel_metric {
-constexpr const char* registers = "registers";
-constexpr const char* stack = "stack_bytes";
-constexpr const char* spills = "spills";
-constexpr const char* shared = "shared_bytes";
-constexpr const char* code = "code_bytes";
-constexpr const char* threads = "block_threads";
-constexpr const char* warps = "warps_per_sm";
-constexpr const char* dynamic_shared = "dynamic_shared_bytes";  ///< Only with a declared launch.
-constexpr const char* fp64 = "fp64_ops";
-constexpr const char* tensor = "tensor_ops";
-constexpr const char* async_copies = "async_copies";
-constexpr const char* loads = "global_loads";
-constexpr const char* stores = "global_stores";
-constexpr const char* load_bits = "load_bits";
-constexpr const char* store_bits = "store_bits";
-
-/// In the order in which they are shown.
-constexpr std::string_view all[] = {registers,    stack,   spills,    shared, dynamic_shared,
-                                    code,         threads, warps,     fp64,   tensor,
-                                    async_copies, loads,   load_bits, stores, store_bits};
-}  // namespace kernel_metric
 
 struct Architecture {
   std::uint32_t number = 0;  ///< 90 for sm_90.

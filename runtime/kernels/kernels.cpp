@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "kernels/binary.hpp"
 #include "kernels/cases.hpp"
 #include "os/mapped_file.hpp"

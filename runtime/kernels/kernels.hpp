@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/case.hpp"
-#include "kernels/launch.hpp"
+#include "model/case.hpp"
+#include "model/launch.hpp"
 #include "os/files.hpp"
 
 namespace perfband {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "results/test_tree.hpp"
+#include "store/test_tree.hpp"
 
 namespace perfband {
 

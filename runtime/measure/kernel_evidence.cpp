@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "kernels/kernels.hpp"
 #include "os/supervision.hpp"
 #include "report/kernel_words.hpp"

@@ -1,6 +1,6 @@
 #include "measure/own_device.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"

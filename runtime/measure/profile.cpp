@@ -2,11 +2,11 @@
 
 #include <cctype>
 
-#include "baselines/baseline.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "os/cpu.hpp"
 #include "os/environment.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/device.hpp"
+#include "cards/device.hpp"
 #include "measure/own_device.hpp"
 
 namespace perfband {

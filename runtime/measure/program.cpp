@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/directions.hpp"
-#include "core/error.hpp"
-#include "core/relative.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "formats/google.hpp"
 #include "measure/sampling.hpp"
+#include "model/directions.hpp"
+#include "model/relative.hpp"
 #include "os/clock.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "core/name_filter.hpp"
+#include "base/name_filter.hpp"
 #include "formats/formats.hpp"
 #include "os/footprint.hpp"
 #include "os/process.hpp"
 #include "os/result_slot.hpp"
-#include "results/test_tree.hpp"
+#include "store/test_tree.hpp"
 
 namespace perfband {
 

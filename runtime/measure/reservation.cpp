@@ -1,7 +1,7 @@
 #include "measure/reservation.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "measure/profile.hpp"
 #include "os/environment.hpp"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/test_kind.hpp"
+#include "model/test_kind.hpp"
 #include "os/lock.hpp"
 
 namespace perfband {

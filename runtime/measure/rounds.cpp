@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/samples.hpp"
 #include "measure/sampling.hpp"
+#include "model/samples.hpp"
 #include "os/supervision.hpp"
 
 namespace perfband {

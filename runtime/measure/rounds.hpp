@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/device.hpp"
+#include "cards/device.hpp"
 #include "judge/case.hpp"
 #include "measure/sampler.hpp"
 

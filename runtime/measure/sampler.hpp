@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/name_filter.hpp"
+#include "base/error.hpp"
+#include "base/name_filter.hpp"
 #include "judge/evidence.hpp"
 #include "measure/program.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/statistics.hpp"
+#include "base/statistics.hpp"
 #include "measure/sampling.hpp"
 #include "os/clock.hpp"
 

@@ -4,11 +4,11 @@
 #include <random>
 #include <set>
 
-#include "core/relative.hpp"
-#include "core/statistics.hpp"
+#include "base/statistics.hpp"
 #include "measure/sampler.hpp"
 #include "measure/sampling.hpp"
 #include "measure/turn_taker.hpp"
+#include "model/relative.hpp"
 #include "os/clock.hpp"
 #include "os/cpu.hpp"
 #include "os/supervision.hpp"

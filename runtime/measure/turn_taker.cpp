@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/google.hpp"
 #include "measure/sampling.hpp"
 

@@ -2,10 +2,10 @@
 #include <map>
 #include <set>
 
-#include "core/relative.hpp"
-#include "core/statistics.hpp"
+#include "base/statistics.hpp"
 #include "measure/sampler.hpp"
 #include "measure/sampling.hpp"
+#include "model/relative.hpp"
 #include "os/clock.hpp"
 
 namespace perfband {

@@ -10,7 +10,7 @@
 #include <set>
 #include <sstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace perfband {
 

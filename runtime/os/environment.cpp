@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace perfband {
 

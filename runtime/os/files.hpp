@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace perfband {
+#include "base/path.hpp"
 
-using Path = std::filesystem::path;
+namespace perfband {
 
 constexpr std::uintmax_t mebibyte = std::uintmax_t{1} << 20;
 constexpr std::uintmax_t max_input_bytes = 512 * mebibyte;

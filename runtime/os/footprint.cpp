@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "os/watch_log.hpp"
 
 namespace perfband {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cmath>
 #include <optional>
 #include <string>
@@ -65,7 +63,7 @@ class Process {
   ScratchFolder scratch_;
   Descriptor channel_;
   std::string received_;
-  pid_t pid_ = -1;
+  int pid_ = -1;
   std::optional<int> wait_status_;
 };
 

@@ -1,6 +1,7 @@
 #include "os/result_slot.hpp"
 
 #include <sys/inotify.h>
+#include <unistd.h>
 
 #include <array>
 #include <utility>

@@ -19,7 +19,7 @@
 #include <sstream>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "os/clock.hpp"
 
 namespace perfband {

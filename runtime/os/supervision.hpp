@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -52,7 +50,7 @@ class LastWill {
 
  private:
   Descriptor lifeline_;
-  pid_t executor_ = -1;
+  int executor_ = -1;
 };
 
 }  // namespace perfband

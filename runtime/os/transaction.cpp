@@ -4,7 +4,7 @@
 #include <optional>
 #include <system_error>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "os/supervision.hpp"
 
 namespace perfband {

@@ -26,7 +26,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "os/footprint.hpp"
 #include "os/watch_log.hpp"
 

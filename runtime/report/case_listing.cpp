@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/quantity.hpp"
-#include "core/statistics.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/statistics.hpp"
+#include "base/text.hpp"
 #include "json/document.hpp"
-#include "kernels/kernel.hpp"
+#include "model/kernel_metric.hpp"
 #include "report/terminal.hpp"
 
 namespace perfband {

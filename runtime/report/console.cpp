@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/figures.hpp"
 #include "report/headline.hpp"
 #include "report/sections.hpp"

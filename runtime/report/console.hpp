@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "baselines/edits.hpp"
-#include "gate/review.hpp"
-#include "history/history.hpp"
+#include "model/edit_plan.hpp"
+#include "model/history.hpp"
+#include "model/review.hpp"
 
 namespace perfband {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 #include "report/figures.hpp"
 #include "report/terminal.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/verdict.hpp"
+#include "model/verdict.hpp"
 #include "report/families.hpp"
 
 namespace perfband {

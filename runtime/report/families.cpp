@@ -6,8 +6,8 @@
 #include <set>
 #include <tuple>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 
 namespace perfband {
 namespace {

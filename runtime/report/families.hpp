@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/verdict.hpp"
+#include "model/verdict.hpp"
 
 namespace perfband {
 

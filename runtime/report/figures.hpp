@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/test_result.hpp"
+#include "model/test_result.hpp"
 
 namespace perfband {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/drawings.hpp"
 #include "report/families.hpp"
 #include "report/figures.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gate/review.hpp"
+#include "model/review.hpp"
 
 namespace perfband {
 

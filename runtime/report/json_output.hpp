@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "gate/review.hpp"
-#include "history/history.hpp"
+#include "model/history.hpp"
+#include "model/review.hpp"
 
 namespace perfband {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "judge/kernel_rules.hpp"
-#include "kernels/kernel.hpp"
-#include "kernels/occupancy.hpp"
+#include "model/kernel_metric.hpp"
+#include "model/occupancy.hpp"
 
 namespace perfband {
 namespace {

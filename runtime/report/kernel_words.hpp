@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
+#include "model/case.hpp"
 
 namespace perfband {
 

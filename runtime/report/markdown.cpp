@@ -4,8 +4,8 @@
 #include <cctype>
 #include <limits>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "json/document.hpp"
 #include "report/headline.hpp"
 #include "report/sections.hpp"

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "gate/review.hpp"
+#include "model/review.hpp"
 
 namespace perfband {
 

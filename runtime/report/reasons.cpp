@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "gpu/breakdown.hpp"
-#include "history/changes.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "judge/changes.hpp"
+#include "report/breakdown.hpp"
 #include "report/kernel_words.hpp"
 
 namespace perfband {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/test_result.hpp"
 #include "judge/test.hpp"
+#include "model/test_result.hpp"
 
 namespace perfband {
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <tuple>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "report/figures.hpp"
 
 namespace perfband {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gate/review.hpp"
+#include "model/review.hpp"
 #include "report/terminal.hpp"
 
 namespace perfband {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/test_result.hpp"
+#include "model/test_result.hpp"
 
 namespace perfband {
 

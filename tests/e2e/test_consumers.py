@@ -47,7 +47,7 @@ class Consumers(ProjectTest):
         self.project.check("sh", "-c", "git init -qb main && git add . && git commit -qm copy",
                            cwd=origin)
         # The project's own flags and headers must not reach the runner or stop the harness.
-        self.project.write("core/error.hpp", "#error this header is the project's")
+        self.project.write("base/error.hpp", "#error this header is the project's")
         self.play_the_loop("add_compile_options(-ffast-math -Werror -Wsign-conversion)\n"
                            "include_directories(.)\n"
                            f'include(FetchContent)\nFetchContent_Declare(perfband GIT_REPOSITORY '

@@ -4,11 +4,11 @@
 #include <fstream>
 #include <random>
 
-#include "baselines/baseline.hpp"
-#include "formats/comparison.hpp"
 #include "json/document.hpp"
 #include "report/case_listing.hpp"
 #include "report/test_output.hpp"
+#include "run/comparison.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {

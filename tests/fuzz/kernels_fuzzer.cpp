@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "kernels/binary.hpp"
 #include "kernels/cases.hpp"
-#include "kernels/retuning.hpp"
+#include "model/retuning.hpp"
 
 namespace perfband {
 namespace {

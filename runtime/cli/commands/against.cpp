@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/name_filter.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "core/name_filter.hpp"
-#include "core/text.hpp"
-#include "measure/base_checkout.hpp"
-#include "measure/ctest_run.hpp"
-#include "measure/recording_commits.hpp"
-#include "measure/reference_store.hpp"
 #include "os/process.hpp"
-#include "results/result_file.hpp"
+#include "partner/base_checkout.hpp"
+#include "partner/recording_commits.hpp"
+#include "partner/reference_store.hpp"
+#include "run/ctest_run.hpp"
+#include "store/result_file.hpp"
 
 namespace perfband {
 namespace {

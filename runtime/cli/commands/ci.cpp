@@ -5,7 +5,7 @@
 #include "ci/conclusion.hpp"
 #include "ci/shard.hpp"
 #include "cli/commands/reviewing.hpp"
-#include "history/git.hpp"
+#include "git/repository.hpp"
 
 namespace perfband {
 namespace {

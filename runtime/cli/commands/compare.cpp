@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <future>
 
+#include "base/name_filter.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/commands/read_options.hpp"
-#include "core/name_filter.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "formats/comparison.hpp"
 #include "json/document.hpp"
 #include "judge/kernels.hpp"
 #include "kernels/kernels.hpp"
@@ -14,6 +13,7 @@
 #include "report/reasons.hpp"
 #include "report/terminal.hpp"
 #include "report/test_output.hpp"
+#include "run/comparison.hpp"
 
 namespace perfband {
 namespace {

@@ -1,16 +1,16 @@
 #include <cmath>
 #include <cstdio>
 
-#include "baselines/baseline.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
 #include "measure/profile.hpp"
 #include "measure/reservation.hpp"
 #include "measure/steadiness.hpp"
 #include "os/process.hpp"
 #include "report/terminal.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {

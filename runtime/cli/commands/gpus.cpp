@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "cards/device.hpp"
 #include "cli/command.hpp"
-#include "gpu/device.hpp"
 #include "json/document.hpp"
 
 namespace perfband {

@@ -1,3 +1,4 @@
+#include "review/history.hpp"
 #include "cli/commands/reviewing.hpp"
 #include "report/json_output.hpp"
 

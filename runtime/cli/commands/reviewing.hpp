@@ -9,11 +9,13 @@
 #include <fstream>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "os/environment.hpp"
 #include "report/console.hpp"
+#include "review/review.hpp"
+#include "run/edits.hpp"
 
 namespace perfband {
 

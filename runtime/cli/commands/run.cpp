@@ -1,15 +1,15 @@
 #include <cstdio>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "measure/ctest_run.hpp"
-#include "measure/run_test.hpp"
 #include "os/clock.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"
 #include "report/test_output.hpp"
-#include "results/result_file.hpp"
+#include "run/ctest_run.hpp"
+#include "run/run_test.hpp"
+#include "store/result_file.hpp"
 
 namespace perfband {
 namespace {

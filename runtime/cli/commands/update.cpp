@@ -1,17 +1,17 @@
-#include "baselines/update.hpp"
+#include "run/update_plan.hpp"
 
 #include <cstdio>
 #include <set>
 
-#include "baselines/edits.hpp"
-#include "baselines/recording.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "measure/reference_store.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"
+#include "partner/reference_store.hpp"
 #include "report/terminal.hpp"
+#include "run/edits.hpp"
+#include "run/recording.hpp"
 
 namespace perfband {
 namespace {

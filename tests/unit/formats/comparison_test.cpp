@@ -1,4 +1,4 @@
-#include "formats/comparison.hpp"
+#include "run/comparison.hpp"
 
 #include "files.hpp"
 #include "formats/reading.hpp"

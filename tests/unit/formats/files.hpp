@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/formats.hpp"
 #include "support.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/quantity.hpp"
+#include "base/quantity.hpp"
 #include "files.hpp"
 
 namespace perfband {

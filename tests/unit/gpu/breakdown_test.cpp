@@ -1,4 +1,4 @@
-#include "gpu/breakdown.hpp"
+#include "report/breakdown.hpp"
 
 #include <gmock/gmock.h>
 

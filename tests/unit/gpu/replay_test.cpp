@@ -9,10 +9,10 @@
 #include <memory>
 #include <sstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/harness_details.hpp"
-#include "gpu/breakdown.hpp"
 #include "harness/cuda/trace.hpp"
+#include "report/breakdown.hpp"
 
 namespace perfband {
 namespace {

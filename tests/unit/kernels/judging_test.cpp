@@ -1,15 +1,15 @@
 #include <random>
 #include <utility>
 
-#include "baselines/update.hpp"
-#include "core/text.hpp"
-#include "history/changes.hpp"
+#include "base/text.hpp"
+#include "judge/changes.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/kernels.hpp"
-#include "kernels/release.hpp"
+#include "model/release.hpp"
 #include "report/reasons.hpp"
 #include "report/test_output.hpp"
-#include "results/result_file.hpp"
+#include "run/update_plan.hpp"
+#include "store/result_file.hpp"
 #include "support.hpp"
 
 namespace perfband {

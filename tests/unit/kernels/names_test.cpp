@@ -1,4 +1,4 @@
-#include "kernels/names.hpp"
+#include "model/kernel_name.hpp"
 
 #include "binaries.hpp"
 #include "support.hpp"

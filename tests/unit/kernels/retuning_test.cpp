@@ -1,10 +1,10 @@
-#include "kernels/retuning.hpp"
+#include "model/retuning.hpp"
 
 #include <algorithm>
 #include <random>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support.hpp"
 
 namespace perfband {

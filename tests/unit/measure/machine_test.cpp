@@ -1,6 +1,6 @@
-#include "measure/cmake_cache.hpp"
 #include "measure/profile.hpp"
 #include "measure/steadiness.hpp"
+#include "partner/cmake_cache.hpp"
 #include "report/terminal.hpp"
 #include "support.hpp"
 

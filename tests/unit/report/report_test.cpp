@@ -1,6 +1,6 @@
 #include <random>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/drawings.hpp"
 #include "report/html.hpp"
 #include "report/markdown.hpp"

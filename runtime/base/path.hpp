@@ -1,0 +1,9 @@
+#pragma once
+
+#include <filesystem>
+
+namespace perfband {
+
+using Path = std::filesystem::path;
+
+}  // namespace perfband

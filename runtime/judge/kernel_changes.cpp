@@ -1,0 +1,83 @@
+#include "judge/kernel_changes.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/quantity.hpp"
+#include "judge/kernel_rules.hpp"
+
+namespace perfband {
+
+std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after) {
+  const auto only_in = [](const Baseline& one, const Baseline& other) {
+    std::vector<std::string> names;
+    for (const auto& entry : one.cases) {
+      if (other.cases.count(entry.first) == 0) names.push_back(entry.first);
+    }
+    return names;
+  };
+  return match_retuned(only_in(before, after), only_in(after, before));
+}
+
+std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,
+                                             const std::string& name, const Predecessors& found) {
+  std::vector<BaselineChange> losses;
+  std::set<std::string> listed;
+  for (const std::string& rival : found.rivals) {
+    for (const KernelMove& move :
+         gated_moves(policy_for_case(after.policy, name), name, before.cases.at(rival).expected,
+                     after.cases.at(name).expected.metrics, Kinship::retuned)) {
+      if (move.position != Position::worse || !listed.insert(move.metric).second) continue;
+      losses.push_back({Effect::loosens, fmt::format("{} worse than in {}", move.metric, rival),
+                        format_number(move.before), format_number(move.now),
+                        relative_change(move.before, move.now), name});
+    }
+  }
+  return losses;
+}
+
+std::vector<BaselineChange> limit_changes(const Policy& before, const Policy& after) {
+  std::vector<BaselineChange> changes;
+  if (before.limits.empty() && !after.limits.empty()) {
+    changes.push_back({Effect::loosens, "kernels may now come and go within LIMITS"});
+  }
+  for (const auto& [metric, was] : before.limits) {
+    const auto is = after.limits.find(metric);
+    if (is == after.limits.end()) {
+      changes.push_back({Effect::loosens, metric + " limit removed", format_number(was)});
+    } else if (is->second != was) {
+      const bool raised = is->second > was;
+      changes.push_back({raised ? Effect::loosens : Effect::tightens,
+                         metric + (raised ? " limit raised" : " limit lowered"), format_number(was),
+                         format_number(is->second)});
+    }
+  }
+  for (const auto& [metric, is] : after.limits) {
+    if (before.limits.count(metric) != 0) continue;
+    changes.push_back({Effect::tightens, metric + " limit added", "", format_number(is)});
+  }
+  return changes;
+}
+
+std::vector<BaselineChange> new_exceptions(const Policy& before, const Expectation* earlier,
+                                           const Policy& after, const std::string& name,
+                                           const Expectation& expected) {
+  std::vector<BaselineChange> exceptions;
+  for (const auto& [metric, limit] : after.limits) {
+    if (!is_past_limit(after, metric, expected.metrics)) continue;
+    const double figure = expected.metrics.at(metric);
+    const bool had_one = earlier != nullptr && is_past_limit(before, metric, earlier->metrics);
+    const double allowed = had_one ? earlier->metrics.at(metric) : limit;
+    if (figure <= allowed) continue;
+    exceptions.push_back({Effect::loosens,
+                          "exception to the limit on " + metric,
+                          format_number(allowed),
+                          format_number(figure),
+                          {},
+                          name});
+  }
+  return exceptions;
+}
+
+}  // namespace perfband

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "judge/changes.hpp"
+#include "model/retuning.hpp"
+
+namespace perfband {
+
+/// The kernels of `after` that replace other instantiations.
+std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after);
+
+/// Where a retuned kernel is worse than one that it could as well have replaced.
+std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,
+                                             const std::string& name, const Predecessors& found);
+
+std::vector<BaselineChange> limit_changes(const Policy& before, const Policy& after);
+
+/// The figures of a case that are past a limit, unless `earlier`, which may be null, had those
+/// exceptions already.
+std::vector<BaselineChange> new_exceptions(const Policy& before, const Expectation* earlier,
+                                           const Policy& after, const std::string& name,
+                                           const Expectation& expected);
+
+}  // namespace perfband

@@ -1,0 +1,183 @@
+#include "model/kernel_name.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "base/text.hpp"
+#include "os/toolchain.hpp"
+
+namespace perfband {
+namespace {
+
+constexpr std::size_t max_name_length = 100;
+constexpr std::string_view decimal_digits = "0123456789";
+// Stands for a namespace that is to go. Deleting it before demangling would shift the numbers by
+// which the rest of the symbol refers back.
+constexpr std::string_view dropped_namespace = "_$_";
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_word_letter(char letter) {
+  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
+}
+
+// Removes the number at the front of `text`; 0 if there is none.
+std::size_t take_number(std::string_view& text) {
+  std::size_t number = 0;
+  for (int digits = 0; digits < 6 && !text.empty() && is_digit(text[0]); ++digits) {
+    number = number * 10 + static_cast<std::size_t>(text[0] - '0');
+    text.remove_prefix(1);
+  }
+  return number;
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (text.substr(0, prefix.size()) != prefix) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// nvcc calls a source file "<hash of its path>_<length>_<name>_<hash or process id>".
+std::string_view file_in_module_id(std::string_view id) {
+  if (id.size() < 9) return {};
+  id.remove_prefix(9);
+  const std::size_t length = take_number(id);
+  return take_prefix(id, "_") ? id.substr(0, length) : std::string_view();
+}
+
+// CUB, Thrust and later CCCL put their version and the list of architectures in a namespace.
+bool starts_versioned_namespace(std::string_view text) {
+  return (take_prefix(text, "CUB_") || take_prefix(text, "THRUST_") || take_prefix(text, "_V_")) &&
+         text.size() > 6 && text.substr(0, 7).find_first_not_of(decimal_digits) == 6;
+}
+
+std::string without_unstable_parts(std::string_view symbol, std::string& file) {
+  if (take_prefix(symbol, "__nv_static_")) {
+    const std::size_t length = take_number(symbol);
+    file = file_in_module_id(symbol.substr(std::min<std::size_t>(2, symbol.size())));
+    symbol.remove_prefix(std::min(length + 2, symbol.size()));
+  }
+  std::string stable;
+  for (std::size_t at = 0; at < symbol.size();) {
+    std::string_view rest = symbol.substr(at);
+    std::size_t least = 0;
+    if (take_prefix(rest, "_GLOBAL__N__") || take_prefix(rest, "_INTERNAL_")) {
+      file = file_in_module_id(rest);
+      least = 20 + file.size();
+    } else if (starts_versioned_namespace(rest)) {
+      least = 10;
+    }
+    // The identifier's length stands before it, but so may the digits that end another one.
+    std::size_t digits = 0;
+    std::size_t length = 0;
+    for (std::size_t scale = 1; length < least && digits < 3 && digits < stable.size() &&
+                                is_digit(stable[stable.size() - 1 - digits]);
+         scale *= 10) {
+      length += scale * static_cast<std::size_t>(stable[stable.size() - ++digits] - '0');
+    }
+    if (least == 0 || length < least) {
+      stable += symbol[at++];
+      continue;
+    }
+    stable.resize(stable.size() - digits);
+    stable += fmt::format("{}{}", dropped_namespace.size(), dropped_namespace);
+    at += length;
+  }
+  return stable;
+}
+
+// FNV-1a. Baselines hold these, so the function can never change.
+std::string name_hash(std::string_view text) {
+  std::uint32_t hash = 2166136261U;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  return fmt::format("{:08x}", hash);
+}
+
+// The demangler refuses symbols of more than 1024 characters, which CUTLASS and Thrust produce.
+std::string outline_of(const std::string& symbol) {
+  std::string_view rest = std::string_view(symbol).substr(starts_with(symbol, "_ZN") ? 3 : 2);
+  std::vector<std::string> scopes;
+  for (std::size_t length = 0; (length = take_number(rest)) != 0 && length <= rest.size();) {
+    if (rest.substr(0, length) != dropped_namespace) scopes.emplace_back(rest.substr(0, length));
+    rest.remove_prefix(length);
+  }
+  if (scopes.empty()) return symbol;
+  return fmt::format("{}{} ~{}", join(scopes, "::"), starts_with(rest, "I") ? "<...>" : "",
+                     name_hash(symbol));
+}
+
+std::size_t start_of_parameters(const std::string& signature) {
+  int depth = 0;
+  for (std::size_t at = signature.size(); at-- > 0;) {
+    depth += static_cast<int>(signature[at] == ')') - static_cast<int>(signature[at] == '(');
+    if (depth == 0) return signature[at] == '(' ? at : signature.size();
+  }
+  return signature.size();
+}
+
+std::string without_namespaces(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at, 2) == "::" && !result.empty() && is_word_letter(result.back())) {
+      while (!result.empty() && is_word_letter(result.back())) result.pop_back();
+      ++at;
+    } else {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+// Bytes that a terminal or a JSON file could not take are written as \xNN.
+std::string printable_name(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    if (letter >= ' ' && letter <= '~') {
+      result += letter;
+    } else {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+KernelName parse_kernel_name(std::string_view symbol) {
+  std::string file;
+  const std::string stable = without_unstable_parts(symbol, file);
+  file = printable_name(file);
+  if (!starts_with(stable, "_Z")) return {printable_name(stable), "", file};
+  const std::string readable = demangled(stable);
+  if (readable.empty()) return {printable_name(outline_of(stable)), "", file};
+
+  std::string_view whole = readable;
+  take_prefix(whole, "void ");
+  std::string text = replace_all(whole, std::string(dropped_namespace) + "::", "");
+  text = printable_name(replace_all(text, " >", ">"));
+  const std::size_t split = start_of_parameters(text);
+  return {text.substr(0, split), text.substr(split), file};
+}
+
+std::string shorten_kernel_name(const std::string& name) {
+  if (name.size() <= max_name_length) return name;
+  const std::string hash = " ~" + name_hash(name);
+  const std::size_t room = max_name_length - hash.size();
+  const std::size_t head = std::min(name.find_first_of("<("), name.size());
+  std::string text = name.substr(0, head) + without_namespaces(name.substr(head));
+  if (text.size() <= room) return text + hash;
+
+  const std::string ending = head < room && name[head] == '<' ? "...>" : "...";
+  text.resize(room - ending.size());
+  // Ending after a whole argument reads better, unless that gives up much of the room.
+  if (const auto comma = text.rfind(", "); comma != std::string::npos && comma + 20 > room) {
+    text.resize(comma + 2);
+  }
+  return text + ending + hash;
+}
+
+}  // namespace perfband

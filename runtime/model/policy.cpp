@@ -1,0 +1,113 @@
+#include "model/policy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+
+namespace perfband {
+namespace {
+
+// Settings pass through text with ten digits.
+bool same_setting(std::optional<double> left, std::optional<double> right) {
+  if (!left || !right) return !left && !right;
+  return std::abs(*left - *right) <= 1e-9 * std::abs(*left);
+}
+
+}  // namespace
+
+bool operator==(const MetricRule& left, const MetricRule& right) {
+  return left.better == right.better && same_setting(left.tolerance, right.tolerance) &&
+         same_setting(left.floor, right.floor) && left.across_retuning == right.across_retuning;
+}
+
+CaseTolerance parse_case_tolerance(std::string_view text) {
+  const std::size_t equals = text.rfind('=');  // NVBench's names, and so patterns, hold others.
+  if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+    throw Error("'{}' needs a pattern and a tolerance; write it like \"/64$=20%\"", text);
+  }
+  const std::string pattern(trim(text.substr(0, equals)));
+  return {pattern, parse_percent(text.substr(equals + 1)), name_filter(pattern, "the pattern")};
+}
+
+std::string format_case_tolerance(const CaseTolerance& rule) {
+  return rule.pattern + "=" + format_percent(rule.tolerance);
+}
+
+bool operator==(const CaseTolerance& left, const CaseTolerance& right) {
+  return left.pattern == right.pattern && same_setting(left.tolerance, right.tolerance);
+}
+
+bool operator==(const Policy& left, const Policy& right) {
+  return same_setting(left.tolerance, right.tolerance) && same_setting(left.floor, right.floor) &&
+         left.advisory == right.advisory && left.better == right.better &&
+         left.metrics == right.metrics && left.reference == right.reference &&
+         left.limits == right.limits && left.case_tolerances == right.case_tolerances &&
+         left.shared_gpu == right.shared_gpu;
+}
+
+double timer_step(const std::string& timer) {
+  // "events-graph-100" times that many calls at once.
+  constexpr std::string_view graph = "-graph-";
+  if (const auto at = timer.find(graph); at != std::string::npos) {
+    const double calls = parse_number(timer.substr(at + graph.size())).value_or(1);
+    return timer_step(timer.substr(0, at)) / std::max(1.0, calls);
+  }
+  // Event times cluster on steps of 1.024 us, and one step has to stay inside.
+  if (starts_with(timer, "events")) return 1.1e-6;
+  // The other APIs may read that same clock, and tell nothing of its steps.
+  if (ends_with(timer, "-timestamps") || timer == "sycl-events") return 1.1e-6;
+  // CUPTI's steps are 32 ns, and a duration is the difference of two of them.
+  if (timer == "cupti") return 100e-9;
+  return 0;
+}
+
+Policy policy_for_case(Policy policy, const std::string& name) {
+  const auto& rules = policy.case_tolerances;
+  const auto rule = std::find_if(rules.begin(), rules.end(),
+                                 [&](const CaseTolerance& each) { return each.matches(name); });
+  if (rule != rules.end()) policy.tolerance = rule->tolerance;
+  policy.case_tolerances.clear();
+  return policy;
+}
+
+Policy stricter(const Policy& configured, const Policy& committed, const std::string& timer) {
+  Policy result = committed;
+  result.tolerance = std::min(configured.tolerance, committed.tolerance);
+  const double step = timer_step(timer);
+  if (configured.floor.value_or(step) < committed.floor.value_or(step)) {
+    result.floor = configured.floor;
+  }
+  result.advisory = configured.advisory && committed.advisory;
+  result.shared_gpu = configured.shared_gpu && committed.shared_gpu;
+  for (const auto& [name, limit] : configured.limits) {
+    double& kept = result.limits.try_emplace(name, limit).first->second;
+    kept = std::min(kept, limit);
+  }
+  for (const auto& [name, rule] : configured.metrics) {
+    MetricRule& kept = result.metrics.try_emplace(name, rule).first->second;
+    kept.across_retuning = rule.across_retuning || kept.across_retuning;
+    kept.floor = std::min(rule.floor, kept.floor);
+    if (rule.tolerance || kept.tolerance) {
+      kept.tolerance = std::min(rule.tolerance.value_or(configured.tolerance),
+                                kept.tolerance.value_or(committed.tolerance));
+    }
+  }
+  return result;
+}
+
+Band main_band(const Policy& policy, const Expectation& expected) {
+  const bool is_time = !expected.ratio && expected.unit == "s";
+  return {expected.tolerance.value_or(policy.tolerance),
+          is_time ? policy.floor.value_or(timer_step(fact(expected.method, "timer"))) : 0,
+          expected.better.value_or(expected.unit == "s" ? Better::lower : policy.better)};
+}
+
+Band metric_band(const Policy& policy, const Expectation& expected, const MetricRule& rule) {
+  return {rule.tolerance.value_or(expected.tolerance.value_or(policy.tolerance)), rule.floor,
+          rule.better};
+}
+
+}  // namespace perfband

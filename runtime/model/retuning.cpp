@@ -1,0 +1,173 @@
+#include "model/retuning.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <functional>
+#include <string_view>
+
+namespace perfband {
+namespace {
+
+struct TemplateArgument {
+  std::size_t shape = 0;       ///< A hash of the text without its numbers.
+  std::vector<double> scales;  ///< The numbers' logarithms, since tiles are tuned by factors.
+};
+
+struct Instantiation {
+  const std::string* name;
+  std::vector<TemplateArgument> arguments;
+};
+
+struct InstantiationChange {
+  std::vector<Instantiation> gone;
+  std::vector<Instantiation> appeared;
+};
+
+// What follows the arguments, such as an overload's parameters, counts as more of them.
+std::vector<TemplateArgument> template_arguments(std::string_view text) {
+  std::vector<TemplateArgument> arguments(1);
+  std::string shape;
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto is = [&](int (*kind)(int), std::size_t place) {
+      return place < text.size() && kind(static_cast<unsigned char>(text[place])) != 0;
+    };
+    const char letter = text[at];
+    if (is(std::isdigit, at) && (at == 0 || !(is(std::isalnum, at - 1) || text[at - 1] == '_'))) {
+      double number = letter - '0';
+      while (is(std::isdigit, at + 1)) number = std::min(1e30, 10 * number + (text[++at] - '0'));
+      arguments.back().scales.push_back(std::log2(std::max(number, 0.5)));
+      shape += '0';
+      continue;
+    }
+    if (letter == '<' || letter == '(') ++depth;
+    if (letter == '>' || letter == ')') --depth;
+    if (depth < 0 || (depth == 0 && letter == ',')) {
+      arguments.back().shape = std::hash<std::string>()(shape);
+      arguments.emplace_back();
+      shape.clear();
+      depth = 0;
+    } else {
+      shape += letter;
+    }
+  }
+  arguments.back().shape = std::hash<std::string>()(shape);
+  return arguments;
+}
+
+// Another type weighs more than any count of other numbers, and that more than how far they moved.
+struct ArgumentDistance {
+  double differences = 0;
+  double movement = 0;
+
+  [[nodiscard]] double cost() const { return 1e4 * differences + movement; }
+  /// Less than twice as far. The movements are squares.
+  [[nodiscard]] bool rivals(const ArgumentDistance& best) const {
+    if (differences != best.differences) return differences < best.differences;
+    return movement == 0 || movement < 4 * best.movement;
+  }
+};
+
+ArgumentDistance distance_between(const Instantiation& left, const Instantiation& right) {
+  constexpr double other_type = 1000;
+  const auto [fewer, more] = std::minmax({left.arguments.size(), right.arguments.size()});
+  ArgumentDistance distance{other_type * static_cast<double>(more - fewer), 0};
+  for (std::size_t index = 0; index < fewer; ++index) {
+    const TemplateArgument& one = left.arguments[index];
+    const TemplateArgument& other = right.arguments[index];
+    if (one.shape != other.shape || one.scales.size() != other.scales.size()) {
+      distance.differences += other_type;
+      continue;
+    }
+    for (std::size_t number = 0; number < one.scales.size(); ++number) {
+      const double step = one.scales[number] - other.scales[number];
+      distance.differences += step != 0 ? 1 : 0;
+      distance.movement += step * step;
+    }
+  }
+  return distance;
+}
+
+// For each that appeared, the place of the one that it replaces; a place past the end for none.
+std::vector<std::size_t> closest_assignment(const InstantiationChange& change) {
+  const auto cost = [&](std::size_t appeared, std::size_t gone) {
+    return appeared < change.appeared.size() && gone < change.gone.size()
+               ? distance_between(change.appeared[appeared], change.gone[gone]).cost()
+               : 0;
+  };
+  std::vector<std::size_t> places(std::max(change.gone.size(), change.appeared.size()));
+  std::vector<double> costs(places.size());
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    places[index] = index;
+    costs[index] = cost(index, index);
+  }
+  // Pairs swap partners while that helps. Stopping early hides nothing: a closer one is a rival.
+  constexpr int most_passes = 8;
+  bool swapped = true;
+  for (int pass = 0; swapped && pass < most_passes; ++pass) {
+    swapped = false;
+    for (std::size_t one = 0; one < change.appeared.size(); ++one) {
+      for (std::size_t other = one + 1; other < places.size(); ++other) {
+        const double first = cost(one, places[other]);
+        const double second = cost(other, places[one]);
+        if (first + second > costs[one] + costs[other] - 1e-6) continue;
+        std::swap(places[one], places[other]);
+        costs[one] = first;
+        costs[other] = second;
+        swapped = true;
+      }
+    }
+  }
+  return places;
+}
+
+void match_instantiations(const InstantiationChange& change,
+                          std::map<std::string, Predecessors>& matches) {
+  const auto& [gone, appeared] = change;
+  const std::vector<std::size_t> places = closest_assignment(change);
+  std::vector<ArgumentDistance> to_successor(gone.size());
+  for (std::size_t index = 0; index < appeared.size(); ++index) {
+    if (places[index] >= gone.size()) continue;
+    to_successor[places[index]] = distance_between(appeared[index], gone[places[index]]);
+  }
+  for (std::size_t index = 0; index < appeared.size(); ++index) {
+    const bool replaces = places[index] < gone.size();
+    Predecessors found;
+    for (std::size_t old = 0; old < gone.size(); ++old) {
+      const ArgumentDistance& best = to_successor[replaces ? places[index] : old];
+      if (old == places[index]) {
+        found.replaced = *gone[old].name;
+      } else if (distance_between(appeared[index], gone[old]).rivals(best)) {
+        found.rivals.push_back(*gone[old].name);
+      }
+    }
+    if (replaces || !found.rivals.empty()) matches[*appeared[index].name] = std::move(found);
+  }
+}
+
+}  // namespace
+
+std::map<std::string, Predecessors> match_retuned(const std::vector<std::string>& gone,
+                                                  const std::vector<std::string>& appeared) {
+  std::map<std::string, InstantiationChange> by_template;
+  const auto add = [&](const std::string& name, auto side) {
+    const std::size_t open = name.find_first_of("<(");
+    const std::size_t architecture = name.rfind(" [sm_");
+    if (architecture == std::string::npos || open > architecture || name[open] != '<') return;
+    // The hash that ends a long name says nothing of how close two are.
+    const std::size_t end = std::min(architecture, name.find(" ~", open));
+    (by_template[name.substr(0, open) + name.substr(architecture)].*side)
+        .push_back({&name, template_arguments(name.substr(open + 1, end - open - 1))});
+  };
+  for (const std::string& name : gone) add(name, &InstantiationChange::gone);
+  for (const std::string& name : appeared) add(name, &InstantiationChange::appeared);
+
+  std::map<std::string, Predecessors> matches;
+  for (const auto& entry : by_template) {
+    if (!entry.second.gone.empty()) match_instantiations(entry.second, matches);
+  }
+  return matches;
+}
+
+}  // namespace perfband

@@ -1,0 +1,166 @@
+#include "run/update_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "store/encoding.hpp"
+
+namespace perfband {
+namespace {
+
+std::string outdated_because(const char* event, const UpdateOptions& options) {
+  return fmt::format("the baseline has {} since this run; run the test again, or use {}", event,
+                     options.force_switch);
+}
+
+std::string refusal_of_test(const std::optional<Baseline>& old, const TestResult& result,
+                            const UpdateOptions& options, bool is_outdated) {
+  if (!result.measured) return result.message;
+  if (options.force) return "";
+  const std::string build_type = fact(result.measured_with, "build_type");
+  if (is_debug_build(build_type)) {
+    return fmt::format("a {} build is not recorded; use an optimised build, or {}", build_type,
+                       options.force_switch);
+  }
+  if (is_outdated && !old) return outdated_because("been deleted or renamed", options);
+  if (is_outdated && old->policy.reference != result.policy.reference) {
+    return outdated_because("changed", options);
+  }
+  const std::string conflict = old ? build_type_conflict(old->measured_with, build_type) : "";
+  return conflict.empty() ? "" : conflict + "; use " + options.force_switch + " to replace it";
+}
+
+// What holds for all of a file's figures, and so cannot change for only some of them.
+std::string changed_footing(const Baseline& old, const TestResult& result) {
+  if (old.policy.reference != result.policy.reference) return "RELATIVE_TO has changed";
+  return build_type_conflict(old.measured_with, fact(result.measured_with, "build_type"));
+}
+
+// For results from before cases had digests.
+bool judged_against(const CaseResult& item, const Expectation& expected) {
+  const auto holds = [&](const Check& check) {
+    std::optional<double> figure = expected.ratio ? expected.ratio : expected.median;
+    if (!check.metric.empty()) {
+      const auto found = expected.metrics.find(check.metric);
+      figure = found == expected.metrics.end() ? std::nullopt : std::optional(found->second);
+    }
+    if (!figure || !check.baseline) return !figure && !check.baseline;
+    return std::abs(*figure - *check.baseline) <= 1e-9 * std::abs(*figure);
+  };
+  return !item.checks.empty() && std::all_of(item.checks.begin(), item.checks.end(), holds);
+}
+
+bool is_as_at_the_run(const CaseResult& item, const std::optional<Baseline>& now) {
+  if (!item.baseline_digest.empty()) return item.baseline_digest == case_digest(now, item.name);
+  if (!now || now->cases.count(item.name) == 0) return item.verdict == Verdict::new_case;
+  return judged_against(item, now->cases.at(item.name).expected);
+}
+
+// As after accepting a run in several steps.
+bool is_recorded_already(const CaseResult& item, const Baseline& now) {
+  const auto entry = now.cases.find(item.name);
+  if (entry == now.cases.end()) return item.gone || item.verdict == Verdict::missing;
+  return item.record && describe(*item.record) == describe(entry->second.expected);
+}
+
+// The file states the most common method once, and the other cases state their differences.
+void share_method(Baseline& baseline) {
+  for (const char* key : method_keys) {
+    std::map<std::string, int> uses;
+    for (const auto& [name, entry] : baseline.cases) ++uses[fact(entry.expected.method, key)];
+    const auto most = std::max_element(uses.begin(), uses.end(),
+                                       [](auto& a, auto& b) { return a.second < b.second; });
+    baseline.measured_with.erase(key);
+    if (most != uses.end() && !most->first.empty()) baseline.measured_with[key] = most->first;
+  }
+}
+
+// Returns the line that tells of the change.
+std::string record_case(Baseline& baseline, const CaseResult& result) {
+  std::string origin;
+  if (!result.replaces.empty() && baseline.cases.count(result.replaces) != 0) {
+    auto retuned = baseline.cases.extract(result.replaces);
+    origin = "retuned from " + result.replaces + ", ";
+    retuned.key() = result.name;
+    baseline.cases.insert(std::move(retuned));
+  }
+  const auto old = baseline.cases.find(result.name);
+  if (old == baseline.cases.end()) {
+    baseline.cases[result.name].expected = *result.record;
+    return "new, " + describe(*result.record);
+  }
+  Expectation& expected = old->second.expected;
+  const std::string before = describe(expected);
+  const auto own_tolerance = expected.tolerance;
+  expected = *result.record;
+  expected.tolerance = own_tolerance;
+  return origin + before + " to " + describe(expected);
+}
+
+}  // namespace
+
+BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult& result,
+                           const UpdateOptions& options) {
+  BaselineUpdate update;
+  const bool is_outdated = !options.force && baseline_digest(old) != result.baseline_digest;
+  if (std::string refusal = refusal_of_test(old, result, options, is_outdated); !refusal.empty()) {
+    update.refusals.push_back(std::move(refusal));
+    return update;
+  }
+  Baseline next = old.value_or(Baseline());
+  std::size_t recorded = 0;
+  for (const CaseResult& item : result.cases) {
+    if (options.chooses_case && !options.chooses_case(item.name)) continue;
+    const bool is_known = next.cases.count(item.name) + next.cases.count(item.replaces) != 0;
+    if (options.only_new && is_known) continue;
+    const bool removes =
+        !result.partial && (item.gone || (options.force && item.verdict == Verdict::missing));
+    if (!removes && !item.record) {
+      if (!fails(item.verdict, false)) continue;
+      update.refusals.push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
+                                            item.notes.empty() ? "" : ": " + item.notes[0]));
+    } else if (is_outdated && !is_as_at_the_run(item, old)) {
+      if (is_recorded_already(item, next)) continue;
+      update.refusals.push_back(item.name + ": " + outdated_because("changed", options));
+    } else if (!removes) {
+      update.changes.push_back(item.name + ": " + record_case(next, item));
+      ++recorded;
+    } else if (next.cases.erase(item.name) != 0) {
+      update.changes.push_back(item.name + ": removed");
+    }
+  }
+  const std::string footing = old ? changed_footing(*old, result) : "";
+  if (!footing.empty() && recorded < next.cases.size()) {
+    update.changes.clear();
+    update.refusals.push_back(footing + ", so every case has to be recorded at once");
+    return update;
+  }
+  // A baseline from before calls were stored gains one with its next figure.
+  const std::string call = fact(result.measured_with, "call");
+  const std::string old_call = fact(next.measured_with, "call");
+  if (!old_call.empty() && !call.empty() && call != old_call &&
+      (recorded > 0 || (!options.only_new && !is_outdated))) {
+    next.measured_with["call"] = call;
+    update.changes.push_back("call: " + call);
+  }
+  if (recorded > 0) {
+    for (const auto& [key, value] : result.measured_with) next.measured_with[key] = value;
+    share_method(next);
+  }
+  if (!old) {
+    next.policy = result.policy;
+  } else if (!options.only_new && !(old->policy == result.policy)) {
+    if (is_outdated) {
+      update.refusals.push_back("policy: " + outdated_because("changed", options));
+    } else {
+      next.policy = result.policy;
+      update.changes.push_back("policy: " + policy_text(result.policy));
+    }
+  }
+  if (old ? baseline_text(next) != baseline_text(*old) : recorded > 0) update.baseline = next;
+  return update;
+}
+
+}  // namespace perfband

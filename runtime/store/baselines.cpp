@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "base/error.hpp"
+#include "store/baselines.hpp"
+#include "store/encoding.hpp"
+
+namespace perfband {
+namespace {
+
+std::vector<Path> visible_entries(const Path& folder) {
+  std::vector<Path> entries;
+  if (!std::filesystem::is_directory(folder)) return entries;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().filename().string()[0] != '.') entries.push_back(entry.path());
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+// FNV-1a: it guards against mix-ups, and must be the same on every machine.
+std::string digest_of_text(const std::string& text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace
+
+std::string baseline_digest(const std::optional<Baseline>& baseline) {
+  return baseline ? digest_of_text(baseline_text(*baseline)) : "none";
+}
+
+std::string case_digest(const std::optional<Baseline>& baseline, const std::string& name) {
+  if (!baseline || baseline->cases.count(name) == 0) return "none";
+  Expectation measured = baseline->cases.at(name).expected;
+  measured.tolerance.reset();
+  return digest_of_text(baseline_case_text({measured, "", {}}, {}));
+}
+
+void check_name(const std::string& name, const char* what) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-";
+  if (name.empty() || name.size() > 200 || name.find_first_of(".+-") == 0 ||
+      name.find_first_not_of(allowed) != std::string::npos) {
+    throw Error(
+        "'{}' cannot name a {}, since it becomes a file name; use up to 200 letters, digits and "
+        "_ . + -, and start with a letter, a digit or _",
+        name, what);
+  }
+}
+
+Path baseline_path(const Path& folder, const std::string& profile, const std::string& test) {
+  check_name(profile, "profile");
+  check_name(test, "test");
+  return folder / profile / (test + ".json");
+}
+
+std::optional<Baseline> load_baseline(const Path& path) {
+  if (!std::filesystem::exists(path)) return std::nullopt;
+  return parse_baseline(read_file(path, max_baseline_bytes), path.string());
+}
+
+std::vector<std::string> list_profiles(const Path& folder) {
+  std::vector<std::string> profiles;
+  for (const Path& entry : visible_entries(folder)) {
+    if (std::filesystem::is_directory(entry)) profiles.push_back(entry.filename());
+  }
+  return profiles;
+}
+
+std::vector<std::string> list_baseline_tests(const Path& folder, const std::string& profile) {
+  std::vector<std::string> tests;
+  for (const Path& entry : visible_entries(folder / profile)) {
+    if (entry.extension() == ".json") tests.push_back(entry.stem());
+  }
+  return tests;
+}
+
+}  // namespace perfband
