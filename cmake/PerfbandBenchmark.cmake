@@ -1,5 +1,5 @@
-# Chooses the harness's Google Benchmark. A project may add its own before or after perfband, and
-# two cannot share the name benchmark::benchmark, so the choice waits until the project is read.
+# Chooses the harness's Google Benchmark. An installed one is there at once. A project may still add
+# its own after perfband, so a download waits until the project is read.
 
 # Defines Google Benchmark's two targets from a download.
 function(_perfband_download_benchmark)
@@ -28,6 +28,17 @@ function(_perfband_download_benchmark)
   target_link_libraries(benchmark_main PUBLIC benchmark)
 endfunction()
 
+# Defines the targets of an installed Google Benchmark, in a way that lets the project's own take
+# their names later.
+function(_perfband_find_benchmark)
+  add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/benchmark"
+                   "${CMAKE_CURRENT_BINARY_DIR}/perfband/benchmark" EXCLUDE_FROM_ALL)
+  if(TARGET benchmark::benchmark)
+    set(CMAKE_PROJECT_benchmark_INCLUDE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/benchmark/Yield.cmake"
+        CACHE INTERNAL "Lets the project's Google Benchmark replace the installed one")
+  endif()
+endfunction()
+
 # Links the harness with the project's Google Benchmark, an installed one, or else a download.
 # ARGN: more prefixes to search.
 function(_perfband_link_benchmark)
@@ -53,6 +64,9 @@ function(_perfband_link_benchmark_later)
       set(BENCHMARK_ENABLE_${option} OFF)
     endforeach()
     FetchContent_MakeAvailable(benchmark)
+  endif()
+  if(NOT TARGET benchmark::benchmark)
+    _perfband_find_benchmark()
   endif()
   if(TARGET benchmark::benchmark)
     _perfband_link_benchmark()

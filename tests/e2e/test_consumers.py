@@ -97,7 +97,8 @@ class Libraries(ProjectTest):
         return next(entry["command"] for entry in commands if entry["file"].endswith("turns.cpp"))
 
     def test_the_projects_own_google_benchmark_is_used_in_any_order(self):
-        self.project.write("vendored/CMakeLists.txt", """foreach(name benchmark benchmark_main)
+        self.project.write("vendored/CMakeLists.txt", """project(benchmark CXX)
+            foreach(name benchmark benchmark_main)
               add_library(${name} STATIC ../main.cpp)
               add_library(benchmark::${name} ALIAS ${name})
               target_compile_definitions(${name} PUBLIC VENDORED)
@@ -109,6 +110,16 @@ class Libraries(ProjectTest):
                       self.FIND + declare + "FetchContent_MakeAvailable(benchmark)\n"):
             with self.subTest(lists):
                 self.assertIn("-DVENDORED", self.harness_command(lists + "add_subdirectory(own)"))
+
+    def test_an_installed_one_is_there_at_once(self):
+        self.harness_command(self.FIND + """add_library(deps::bench ALIAS benchmark::benchmark)
+            include(CheckCXXSourceCompiles)
+            set(CMAKE_REQUIRED_LIBRARIES benchmark::benchmark)
+            check_cxx_source_compiles("int main() {}" links)
+            if(NOT links)
+              message(FATAL_ERROR "not there")
+            endif()
+            find_package(benchmark REQUIRED)""")
 
     def test_else_an_installed_one_is_used_or_a_download(self):
         self.project.write("part/CMakeLists.txt",
