@@ -24,7 +24,7 @@ void read_job_results(const Workspace& workspace, Arrivals& all) {
   for (const auto& [name, job] : document.root().members()) {
     const std::string result = job["result"].text();
     if (result == "success") continue;
-    (result == "cancelled" ? all.findings : all.symptoms)
+    (result == "cancelled" ? all.jobs.findings : all.jobs.symptoms)
         .push_back(about_job(Finding::Kind::lost,
                              fmt::format("the job {} ended as {}; see its log", name, result)));
   }
@@ -47,14 +47,14 @@ void read_shard(const Workspace& workspace, const CiJob& job, Arrivals& all) {
   const std::string name = job.name();
   const auto attempts = attempts_of(workspace.shards() / name);
   if (attempts.empty()) {
-    all.findings.push_back(about_job(Finding::Kind::lost,
-                                     "no results arrived from the job " + name + "; run it again"));
+    all.jobs.findings.push_back(about_job(
+        Finding::Kind::lost, "no results arrived from the job " + name + "; run it again"));
     return;
   }
   throw_recorded_failure(attempts.back(), "the job " + name);
   const ShardRecord record = load_shard_record(attempts.back());
   if (record.run_id != all.build->run_id) {
-    all.findings.push_back(about_job(
+    all.jobs.findings.push_back(about_job(
         Finding::Kind::stale,
         "the results of the job " + name + " come from another run or attempt; run it again"));
     return;
@@ -64,7 +64,7 @@ void read_shard(const Workspace& workspace, const CiJob& job, Arrivals& all) {
         fmt::format("The job {} ran {} times, and only the last counts.", name, attempts.size()));
   }
   if (!record.passed) {
-    all.symptoms.push_back(
+    all.jobs.symptoms.push_back(
         about_job(Finding::Kind::error, "a test failed in the job " + name + "; see its log"));
   }
   all.shards.push_back({job, attempts.back(), record});
@@ -78,7 +78,7 @@ Arrivals read_arrivals(const Workspace& workspace) {
     try {
       read();
     } catch (const std::runtime_error& error) {
-      all.findings.push_back(about_job(Finding::Kind::error, error.what()));
+      all.jobs.findings.push_back(about_job(Finding::Kind::error, error.what()));
     }
   };
   or_finding([&] { read_job_results(workspace, all); });

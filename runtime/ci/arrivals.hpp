@@ -6,7 +6,7 @@
 
 #include "ci/build.hpp"
 #include "ci/shard.hpp"
-#include "review/collection.hpp"
+#include "judge/gate.hpp"
 
 namespace perfband {
 
@@ -22,9 +22,7 @@ struct Arrivals {
   std::optional<CiPlan> plan;
   std::optional<BuildRecord> build;  ///< Only with a plan.
   std::vector<ArrivedShard> shards;
-  std::vector<Finding> findings;
-  /// These fail the check too, but are shown only where nothing else tells why it failed.
-  std::vector<Finding> symptoms;
+  JobEvidence jobs;
   std::vector<std::string> notes;
 };
 

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "git/repository.hpp"
 #include "json/document.hpp"
-#include "store/baselines.hpp"
+#include "review/diff.hpp"
 
 namespace perfband {
 namespace {
@@ -20,53 +20,20 @@ std::string some_of(std::vector<std::string> names) {
   return fmt::format("{} and {} more", join(names, ", "), others);
 }
 
-Review review_shards(const Workspace& workspace, const Arrivals& arrivals) {
+Review review_shards(const Workspace& workspace, const Arrivals& arrivals, JobEvidence jobs) {
   const CiPlan& plan = *arrivals.plan;
   CollectOptions options;
   options.folders = {workspace.build()};
   for (const ArrivedShard& shard : arrivals.shards) options.folders.push_back(shard.folder);
   options.labels = plan.labels;
-  if (plan.is_filtered()) return review_results(options, std::nullopt);
   GateOptions gate;
   gate.run_id = arrivals.build->run_id;
   for (const CiRunner& runner : plan.settings.runners) {
     gate.profiles.insert(gate.profiles.end(), runner.profiles.begin(), runner.profiles.end());
   }
-  return review_results(options, gate);
-}
-
-// A test gets as far as its profile and still has no cases in two ways: by the filter, and by a
-// baseline from another build type.
-bool has_no_chosen_case(const Manifest& manifest, const TestResult& result) {
-  if (result.profile.empty() || !result.cases.empty()) return false;
-  return std::none_of(manifest.tests.begin(), manifest.tests.end(), [&](const ListedTest& test) {
-    if (test.name != result.test) return false;
-    const auto baseline =
-        load_baseline(baseline_path(test.baseline_dir, result.profile, test.name));
-    return baseline &&
-           !build_type_conflict(baseline->measured_with, fact(result.measured_with, "build_type"))
-                .empty();
-  });
-}
-
-// With no gate, these are the ways for a run to end well and have measured nothing.
-void check_filtered_run(const CiPlan& plan, const Manifest& manifest, Review& review) {
-  review.notes.emplace_back("This run was filtered, so what it left out counts as not measured.");
-  std::vector<Finding> faults;
-  bool any_measured = false;
-  for (const TestResult& result : review.results) {
-    any_measured = any_measured || result.measured;
-    if (result.verdict == Verdict::skipped && !has_no_chosen_case(manifest, result)) {
-      faults.push_back({Finding::Kind::error, result.test, result.profile,
-                        "it was skipped, and not by the filter"});
-    }
-  }
-  if (review.results.empty()) {
-    faults.push_back({Finding::Kind::absent, "", "", "no test ran; correct the filter"});
-  } else if (!plan.cases.empty() && !any_measured) {
-    faults.push_back({Finding::Kind::absent, "", "", "no case matches the filter; correct it"});
-  }
-  fail_review(review, faults);
+  return review_results(options,
+                        plan.is_filtered() ? FilteredRun{!plan.cases.empty()} : GateScope(gate),
+                        std::move(jobs));
 }
 
 void note_uncovered_tests(const Manifest& manifest, const CiSettings& settings, Review& review) {
@@ -130,30 +97,22 @@ std::vector<Path> baselines_among(const std::map<std::string, std::string>& file
 }
 
 // Only the base knows of a test that had no baseline, or of a folder that no test names any more.
-void check_removed_tests(const Workspace& workspace, const Path& source, const std::string& head,
-                         Review& review) {
-  if (!std::filesystem::exists(base_manifest_file(workspace))) return;
+// Returns the tests that are gone.
+std::vector<std::string> find_removed_tests(const Workspace& workspace, const Path& source,
+                                            const std::string& head, JobEvidence& jobs) {
+  if (!std::filesystem::exists(base_manifest_file(workspace))) return {};
   const auto now = baseline_origins(TestTree(workspace.build()).manifest_path());
   const auto files = Repository::holding(".").files_in(head);
-  std::set<std::pair<std::string, std::string>> known;
-  for (const Finding& item : review.findings) {
-    if (item.kind == Finding::Kind::orphan) known.emplace(item.test, item.profile);
-  }
   std::vector<std::string> removed;
   for (const auto& [test, origin] : baseline_origins(base_manifest_file(workspace))) {
     if (now.count(test) == 0) removed.push_back(test);
     if (now.count(test) != 0 && now.at(test) == origin) continue;
     for (const Path& file : baselines_among(files, source / origin, test)) {
-      const std::string profile = file.parent_path().filename();
-      if (known.count({test, profile}) != 0) continue;
-      fail_review(review, {{Finding::Kind::orphan, test, profile,
-                            "the test was deleted or has another BASELINE_DIR, but " +
-                                file.string() + " remains; delete or move it"}});
+      jobs.left_behind.push_back(
+          {file.parent_path().filename(), test, BaselineFile::Reader::no_test, file});
     }
   }
-  if (!removed.empty()) {
-    review.notes.push_back("Tests that the base has and this commit lacks: " + some_of(removed));
-  }
+  return removed;
 }
 
 // A change runs under its own copy of the workflow, so this is all that makes an edit visible.
@@ -194,35 +153,36 @@ void note_build(const BuildRecord& build, const std::string& judge_version, Revi
   }
 }
 
-}  // namespace
-
-void fail_review(Review& review, const std::vector<Finding>& findings) {
-  if (findings.empty()) return;
-  review.outcome = Outcome::failed;
-  review.findings.insert(review.findings.begin(), findings.begin(), findings.end());
+Review review_built_run(const Workspace& workspace, const Arrivals& arrivals,
+                        const std::string& head, const std::string& judge_version) {
+  const CiSettings& settings = arrivals.plan->settings;
+  JobEvidence jobs = arrivals.jobs;
+  const auto removed = find_removed_tests(workspace, settings.source, head, jobs);
+  Review review = review_shards(workspace, arrivals, std::move(jobs));
+  note_build(*arrivals.build, judge_version, review);
+  note_older_systems(arrivals, review);
+  note_uncovered_tests(TestTree(workspace.build()).manifest(), settings, review);
+  if (!removed.empty()) {
+    review.notes.push_back("Tests that the base has and this commit lacks: " + some_of(removed));
+  }
+  return review;
 }
+
+}  // namespace
 
 Review check_run(const Workspace& workspace, const Arrivals& arrivals, const ReviewedChange& change,
                  const std::string& judge_version) {
+  GateEvidence nothing_measured;
+  nothing_measured.jobs = arrivals.jobs;
   Review review;
-  review.gated = true;
   try {
-    if (arrivals.build) {
-      const CiPlan& plan = *arrivals.plan;
-      review = review_shards(workspace, arrivals);
-      const Manifest manifest = TestTree(workspace.build()).manifest();
-      if (plan.is_filtered()) check_filtered_run(plan, manifest, review);
-      note_build(*arrivals.build, judge_version, review);
-      note_older_systems(arrivals, review);
-      note_uncovered_tests(manifest, plan.settings, review);
-      check_removed_tests(workspace, plan.settings.source, change.head, review);
-    }
+    review = arrivals.build ? review_built_run(workspace, arrivals, change.head, judge_version)
+                            : judge_gate(nothing_measured, GateOptions());
     describe_change(change, review);
   } catch (const std::runtime_error& error) {
-    fail_review(review, {{Finding::Kind::corrupt, "", "", error.what()}});
+    nothing_measured.unreadable = {{Finding::Kind::corrupt, "", "", error.what()}};
+    review = judge_gate(nothing_measured, GateOptions());
   }
-  fail_review(review, arrivals.findings);
-  if (review.outcome != Outcome::failed) fail_review(review, arrivals.symptoms);
   review.notes.insert(review.notes.end(), arrivals.notes.begin(), arrivals.notes.end());
   return review;
 }

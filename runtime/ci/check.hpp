@@ -20,7 +20,4 @@ struct ReviewedChange {
 Review check_run(const Workspace& workspace, const Arrivals& arrivals, const ReviewedChange& change,
                  const std::string& judge_version);
 
-/// Adds findings that fail the check.
-void fail_review(Review& review, const std::vector<Finding>& findings);
-
 }  // namespace perfband

@@ -50,11 +50,11 @@ Conclusion conclude_check(const Workspace& workspace, const Arrivals& arrivals,
 Conclusion conclude_refresh(const Workspace& workspace, const Arrivals& arrivals) {
   const RunPatch patch = write_patch_of_run(workspace, arrivals);
   Review review;
-  review.findings = arrivals.findings;
+  review.findings = arrivals.jobs.findings;
   for (const auto& refusal : patch.refusals) {
     review.findings.push_back({Finding::Kind::error, "", "", "not recorded: " + refusal});
   }
-  if (review.findings.empty()) review.findings = arrivals.symptoms;
+  if (review.findings.empty()) review.findings = arrivals.jobs.symptoms;
   for (const auto& profile : patch.unrecorded_profiles) {
     review.notes.push_back(
         fmt::format("`{}` is not recorded, since no runner names it in `profiles`.", profile));

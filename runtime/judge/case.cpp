@@ -5,6 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "judge/gated_value.hpp"
+#include "judge/settlement.hpp"
 #include "model/samples.hpp"
 
 namespace perfband {
@@ -151,9 +152,8 @@ class CaseJudge {
   [[nodiscard]] CaseJudgement without_figure(const Case& last, const reason::Flaw& flaw) const {
     CaseJudgement judged = blank();
     judged.reasons = {flaw};
-    judged.result.verdict = last.status == Status::skipped ? Verdict::skipped : Verdict::error;
-    if (last.status == Status::skipped && basis_.committed) {
-      judged.result.verdict = Verdict::missing;
+    judged.result.verdict = verdict_without_figure(last.status, basis_.committed.has_value());
+    if (judged.result.verdict == Verdict::missing) {
       judged.reasons = {reason::SkippedDespiteBaseline{last.message}};
     }
     return judged;
@@ -250,10 +250,9 @@ class CaseJudge {
     for (const ValueJudgement& value : values) {
       Check& check = result.checks.emplace_back(value.check);
       if (mismatch) check.verdict = Verdict::error;
-      result.verdict = worse_of(result.verdict, check.verdict, basis_.policy.advisory);
       judged.reasons.insert(judged.reasons.end(), value.reasons.begin(), value.reasons.end());
-      if (check.metric.empty()) judged.drift = value.drift;
     }
+    result.verdict = verdict_of(result.checks, basis_.policy.advisory);
     if (situation_.has_base()) result.pairing = is_paired() ? Pairing::paired : Pairing::unpaired;
     if (std::holds_alternative<KeptReference>(situation_.partner)) {
       result.pairing = is_paired() ? Pairing::reference : Pairing::unpaired;

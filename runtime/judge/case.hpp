@@ -14,7 +14,6 @@ struct CaseJudgement {
   Reasons reasons{};  ///< The cause of a failure first.
   Against against = Against::nothing;
   std::optional<KeptCase> to_keep{};  ///< What a reference of this program would hold for it.
-  std::optional<double> drift{};      ///< Own over committed, where both sides are past the band.
   /// For each of `result.card_rounds`, why it was discarded.
   std::vector<std::optional<reason::Disturbance>> discards{};
 };

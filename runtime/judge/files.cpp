@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "judge/case.hpp"
+#include "judge/settlement.hpp"
 #include "model/samples.hpp"
 
 namespace perfband {
@@ -15,13 +16,9 @@ CaseJudgement judge_one_sided(const Case* before, const Case* after) {
   CaseJudgement judged;
   CaseResult& result = judged.result;
   result.name = (after != nullptr ? after : before)->name;
-  if (after != nullptr && after->status == Status::error) {
-    result.verdict = Verdict::error;
-  } else if (has_figures(after)) {
-    result.verdict = Verdict::new_case;
-  } else {
-    result.verdict = has_figures(before) ? Verdict::missing : Verdict::skipped;
-  }
+  const auto status = after != nullptr ? std::optional(after->status) : std::nullopt;
+  result.verdict = has_figures(after) ? settle(Verdict::pass, Record::absent)
+                                      : verdict_without_figure(status, has_figures(before));
   const Case* measured = has_figures(after) ? after : before;
   if (has_figures(measured) && measured->median) {
     Check& check = result.checks.emplace_back();
@@ -43,8 +40,7 @@ void weigh_samples(const Case& before, const Case& after, CaseJudgement& judged)
   if (now.low > then.high || now.high < then.low) return;
   check.verdict = check.verdict == Verdict::regressed ? Verdict::unsteady : Verdict::pass;
   judged.reasons.insert(judged.reasons.begin(), reason::SamplesOverlap{});
-  result.verdict = Verdict::pass;
-  for (const Check& each : result.checks) result.verdict = std::max(result.verdict, each.verdict);
+  result.verdict = verdict_of(result.checks, false);
 }
 
 void weigh_tails(const Case& before, const Case& after, CaseJudgement& judged) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "judge/rule.hpp"
+#include "judge/settlement.hpp"
 
 namespace perfband {
 namespace {
@@ -67,7 +67,7 @@ double standing_alone(const GatedValue& value, double measured) {
 std::optional<ValueJudgement> judge_alone(const Situation& situation, const GatedValue& value) {
   const auto verdict = value.committed
                            ? decide(value.own, {*value.committed, *value.committed, value.band})
-                           : Verdict::new_case;
+                           : settle(Verdict::pass, Record::absent);
   const bool needs_figure = !value.committed || needs_standing(situation);
   if (!verdict || (needs_figure && !enough_to_record(value.own))) return std::nullopt;
 
@@ -98,10 +98,11 @@ Series paired_series(const Situation& situation, const GatedValue& value, double
   return series;
 }
 
-std::optional<double> drift_of(const GatedValue& value, const Band& band) {
+void mark_drift(const GatedValue& value, const Band& band, ValueJudgement& judged) {
   const double own = own_figure(value);
-  if (!is_worse(*value.committed, own, band)) return std::nullopt;
-  return relative_change(*value.committed, own).value_or(HUGE_VAL);
+  const bool is_past = is_worse(*value.committed, own, band);
+  judged.check.verdict = settle(judged.check.verdict, is_past ? Record::exceeded : Record::holds);
+  if (is_past) judged.reasons.emplace_back(reason::Drifted{value.unit, own, *value.committed});
 }
 
 std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
@@ -114,7 +115,7 @@ std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
   ValueJudgement judged{check_of(value, series, value.committed, *verdict)};
   judged.standing = *judged.check.measured;
   if (verdict == Verdict::pass) {
-    judged.drift = drift_of(value, widened(value.band, drift_beside_reference));
+    mark_drift(value, widened(value.band, drift_beside_reference), judged);
   } else {
     judged.to_record = judged.standing;
   }
@@ -145,7 +146,7 @@ std::optional<ValueJudgement> judge_by_base(const Situation& situation, const Ga
   judged.standing = scales ? moved_like(*value.partner_committed, base, *judged.check.measured)
                            : estimate(value.own, value.band.better);
   if (!value.committed || verdict != Verdict::pass) {
-    if (is_new) judged.check.verdict = std::max(*verdict, Verdict::new_case);
+    if (is_new) judged.check.verdict = settle(*verdict, Record::absent);
     judged.to_record = judged.standing;
     return judged;
   }
@@ -153,11 +154,7 @@ std::optional<ValueJudgement> judge_by_base(const Situation& situation, const Ga
   if (!scales || locate(*value.committed, judged.standing, value.band) != Position::inside) {
     judged.standing = *value.committed;
   }
-  judged.drift = drift_of(value, value.band);
-  if (judged.drift) {
-    judged.check.verdict = Verdict::drifted;
-    judged.reasons.emplace_back(reason::Drifted{value.unit, own_figure(value), *value.committed});
-  }
+  mark_drift(value, value.band, judged);
   return judged;
 }
 

@@ -26,7 +26,6 @@ struct ValueJudgement {
   Check check;
   std::optional<double> to_record{};  ///< Absent where the committed value stands.
   double standing = 0;                ///< The program's own value, on the baseline's scale.
-  std::optional<double> drift{};      ///< Own over committed, where both sides are past the band.
   Reasons reasons{};
 };
 

@@ -6,6 +6,7 @@
 
 #include "judge/kernel_lineage.hpp"
 #include "judge/rule.hpp"
+#include "judge/settlement.hpp"
 #include "model/kernel_metric.hpp"
 
 namespace perfband {
@@ -53,11 +54,7 @@ Verdict verdict_of_move(const KernelMove& move) {
   return move.position == Position::worse ? Verdict::regressed : Verdict::improved;
 }
 
-Verdict worst_of_checks(const std::vector<Check>& checks) {
-  Verdict worst = Verdict::pass;
-  for (const Check& check : checks) worst = std::max(worst, check.verdict);
-  return worst;
-}
+Verdict worst_of_checks(const std::vector<Check>& checks) { return verdict_of(checks, false); }
 
 Check& check_for(std::vector<Check>& checks, const std::string& metric, const Metrics& now) {
   for (Check& check : checks) {
@@ -203,9 +200,9 @@ class KernelJudge {
     std::stable_sort(
         result.checks.begin(), result.checks.end(),
         [](const Check& left, const Check& right) { return left.verdict > right.verdict; });
-    for (const Check& check : result.checks) {
-      result.verdict = worse_of(result.verdict, check.verdict, policy.advisory);
-    }
+    // Beside another release's figures, a new kernel that is as it was there has no check.
+    result.verdict =
+        worse_of(result.verdict, verdict_of(result.checks, policy.advisory), policy.advisory);
     if (situation_.has_profile() || !is_paired) result.record = to_record(kernel, recorded, result);
     return judged;
   }
@@ -233,7 +230,7 @@ class KernelJudge {
       for (Check& check : checks) {
         if (check.verdict != Verdict::regressed || !figure_in(ours.expected, check.metric))
           continue;
-        check.verdict = Verdict::pass;
+        check.verdict = settle(check.verdict, Record::declared);
         if (is_in_diff(base, check, ours.expected)) continue;
         unseen_.emplace_back(reason::UnseenInDiff{kernel.name, check.metric, check.baseline.value(),
                                                   check.measured.value()});
@@ -244,7 +241,8 @@ class KernelJudge {
     } else if (!base.is_worse() && recorded.is_worse()) {
       for (const Check& check : recorded.checks) {
         if (check.verdict != Verdict::regressed) continue;
-        check_for(checks, check.metric, kernel.metrics).verdict = Verdict::drifted;
+        Verdict& verdict = check_for(checks, check.metric, kernel.metrics).verdict;
+        verdict = settle(verdict, Record::exceeded);
       }
       judged.reasons.emplace_back(
           reason::KernelDrifted{{recorded.decisive->figures->metrics, kernel.metrics}});
@@ -295,8 +293,8 @@ class KernelJudge {
       if (recorded.partner && figure_in(*recorded.partner->figures, metric)) continue;
       Check& check = check_for(judged.result.checks, metric, kernel.metrics);
       check.band = metric_band(policy, {}, rule);
-      check.verdict = std::max(check.verdict, Verdict::new_case);
-      judged.result.verdict = Verdict::new_case;
+      check.verdict = settle(check.verdict, Record::absent);
+      judged.result.verdict = settle(Verdict::pass, Record::absent);
     }
   }
 

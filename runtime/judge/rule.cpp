@@ -77,19 +77,4 @@ Reasons unreviewed_changes(const Situation& situation) {
   return reasons;
 }
 
-double moved_like(double value, double from, double to) {
-  return from > 0 && to > 0 ? value * (to / from) : value + (to - from);
-}
-
-Bounds bounds_around_base(double base, std::optional<double> base_committed,
-                          std::optional<double> committed, const Band& band) {
-  Bounds bounds{base, base, band};
-  if (committed && base_committed) {
-    const double declared = moved_like(base, *base_committed, *committed);
-    const bool slower = locate(base, declared, {0, 0, band.better}) == Position::worse;
-    (slower ? bounds.limit : bounds.target) = declared;
-  }
-  return bounds;
-}
-
 }  // namespace perfband

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "judge/rule.hpp"
+#include "judge/settlement.hpp"
 #include "model/relative.hpp"
 #include "model/test_result.hpp"
 
@@ -19,10 +20,6 @@ using Cases = std::vector<CaseJudgement>;
 template <typename Test>
 std::size_t count_cases(const Cases& cases, Test test) {
   return static_cast<std::size_t>(std::count_if(cases.begin(), cases.end(), test));
-}
-
-bool is_paired_case(const CaseJudgement& item) {
-  return item.result.pairing == Pairing::paired || item.result.pairing == Pairing::reference;
 }
 
 // The baseline's cases, and the base's that any other profile lists.
@@ -44,15 +41,15 @@ void add_missing_cases(const Situation& situation, const TestEvidence& evidence,
   for (CaseJudgement& item : cases) {
     if (!item.result.replaces.empty()) unseen.erase(item.result.replaces);
     const bool was_expected = unseen.erase(item.result.name) != 0;
-    if (was_expected && item.result.verdict == Verdict::skipped) {
-      item.result.verdict = Verdict::missing;
+    if (item.result.verdict == Verdict::skipped) {
+      item.result.verdict = verdict_without_figure(Status::skipped, was_expected);
     }
   }
   for (const auto& name : unseen) {
     if (evidence.chosen && !evidence.chosen(name)) continue;
     CaseJudgement& item = cases.emplace_back();
     item.result.name = name;
-    item.result.verdict = Verdict::missing;
+    item.result.verdict = verdict_without_figure(std::nullopt, true);
     item.result.gone = true;
     item.reasons = {reason::NotMeasured{}};
   }
@@ -81,34 +78,8 @@ void settle_by_pair_alone(const Situation& situation, const TestEvidence& eviden
   if (!dropped.names.empty()) judged.reasons.emplace_back(dropped);
 }
 
-// Where most cases drifted, it is the machine that did.
-void gather_drift(TestJudgement& judged) {
-  std::vector<double> drifts;
-  for (const CaseJudgement& item : judged.cases) {
-    if (item.drift) drifts.push_back(*item.drift);
-  }
-  const std::size_t fewest = judged.against == Against::reference ? 1 : 2;
-  if (drifts.size() < fewest || 3 * drifts.size() < 2 * count_cases(judged.cases, is_paired_case)) {
-    return;
-  }
-  judged.reasons.emplace_back(reason::MachineDrifted{drifts.size(), median(drifts)});
-  for (CaseJudgement& item : judged.cases) {
-    if (!item.drift || item.result.verdict != Verdict::drifted) continue;
-    item.result.verdict = Verdict::pass;
-    for (Check& check : item.result.checks) {
-      if (check.verdict == Verdict::drifted) check.verdict = Verdict::pass;
-      item.result.verdict = std::max(item.result.verdict, check.verdict);
-    }
-    const auto is_drift = [](const Reason& why) {
-      return std::holds_alternative<reason::Drifted>(why);
-    };
-    item.reasons.erase(std::remove_if(item.reasons.begin(), item.reasons.end(), is_drift),
-                       item.reasons.end());
-  }
-}
-
 bool may_be_layout(const CaseJudgement& item) {
-  if (!is_paired_case(item) || item.result.checks.empty()) return false;
+  if (!is_paired(item.result) || item.result.checks.empty()) return false;
   const Check& check = item.result.checks[0];
   return check.verdict == Verdict::regressed && check.metric.empty() && check.unit == "s" &&
          change_of(check) < largest_layout_effect;
@@ -141,8 +112,8 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
       reasons.emplace_back(reason::FactChanged{key, before, now});
     }
   }
-  const bool is_paired = judged.against > Against::baseline;
-  if (is_paired && situation.likeness == Likeness::identical) {
+  const bool has_partner = judged.against > Against::baseline;
+  if (has_partner && situation.likeness == Likeness::identical) {
     reasons.emplace_back(reason::Identical{});
   }
   if (judged.against == Against::baseline && situation.is_keepable && !situation.is_recording() &&
@@ -150,7 +121,7 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
     reasons.emplace_back(reason::NoReference{});
   }
   if (situation.kind != TestKind::host || judged.verdict != Verdict::regressed) return;
-  if (!is_paired && evidence.crowding >= crowded_share) {
+  if (!has_partner && evidence.crowding >= crowded_share) {
     reasons.emplace_back(reason::Crowded{evidence.crowding});
   }
   if (situation.likeness != Likeness::identical && count_cases(judged.cases, may_be_layout) > 0) {
@@ -210,7 +181,6 @@ TestJudgement judge_test(const Situation& situation, TestEvidence evidence) {
                                                        (lacking != nullptr && lacking->is_added));
   if (pair_alone) settle_by_pair_alone(situation, evidence, judged);
   add_missing_cases(situation, evidence, cases);
-  gather_drift(judged);
 
   judged.verdict = Verdict::skipped;
   for (const CaseJudgement& item : cases) {

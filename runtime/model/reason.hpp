@@ -8,39 +8,50 @@
 
 #include "model/policy.hpp"
 
-/// Why the judge decided as it did. report/reasons.cpp has the words for each.
+/// Why the judge decided as it did. report/reasons.cpp has the words for each. Results store the
+/// codes, so none may change.
 namespace perfband::reason {
 
 /// The words of a benchmark, its reader or the system. They are passed on and never searched.
 struct Said {
+  static constexpr auto code = "said";
   std::string text;
 };
 
 // Why a figure cannot be gated, or not against another.
-struct NoValue {};
+struct NoValue {
+  static constexpr auto code = "no_value";
+};
 struct NotFinite {
+  static constexpr auto code = "not_finite";
   std::string metric;
 };
 struct MetricAbsent {
+  static constexpr auto code = "metric_absent";
   std::string metric;
   std::vector<std::string> reported;
 };
 struct ImpossibleTime {
+  static constexpr auto code = "impossible_time";
   double seconds = 0;
 };
 struct OtherFigure {
+  static constexpr auto code = "other_figure";
   Expectation before;
   Expectation now;
 };
 struct OtherMethod {
+  static constexpr auto code = "other_method";
   std::string key;
   std::string before;
   std::string now;
 };
 struct OtherDirection {
+  static constexpr auto code = "other_direction";
   Better before = Better::lower;
 };
 struct LimitUnchecked {
+  static constexpr auto code = "limit_unchecked";
   std::string metric;
 };
 using Flaw = std::variant<Said, NoValue, NotFinite, MetricAbsent, ImpossibleTime, OtherFigure,
@@ -48,96 +59,143 @@ using Flaw = std::variant<Said, NoValue, NotFinite, MetricAbsent, ImpossibleTime
 
 // Why a round was discarded.
 struct Cycles {
+  static constexpr auto code = "cycles";
   double seconds = 0;
   double clock_hz = 0;
 };
 struct ClockFell {
+  static constexpr auto code = "clock_fell";
   Cycles now;
   Cycles before;
 };
 struct GpuInUse {
+  static constexpr auto code = "gpu_in_use";
   unsigned others = 0;
 };
 using Disturbance = std::variant<Said, ClockFell, GpuInUse>;
 
 // Of one case.
 struct Unpaired {
+  static constexpr auto code = "unpaired";
   Flaw partners_flaw;
 };
 struct SkippedDespiteBaseline {
+  static constexpr auto code = "skipped_despite_baseline";
   std::string message;
 };
-struct NotMeasured {};
-struct NothingToCompareWith {};
-struct UnpairedWithoutProfile {};
-struct NotInReference {};
+struct NotMeasured {
+  static constexpr auto code = "not_measured";
+};
+struct NothingToCompareWith {
+  static constexpr auto code = "nothing_to_compare_with";
+};
+struct UnpairedWithoutProfile {
+  static constexpr auto code = "unpaired_without_profile";
+};
+struct NotInReference {
+  static constexpr auto code = "not_in_reference";
+};
 struct Discarded {
+  static constexpr auto code = "discarded";
   std::size_t rounds = 0;
   Disturbance last;
 };
-struct SharedGpu {};
-struct TooUnsteady {};
-struct SamplesOverlap {};
+struct SharedGpu {
+  static constexpr auto code = "shared_gpu";
+};
+struct TooUnsteady {
+  static constexpr auto code = "too_unsteady";
+};
+struct SamplesOverlap {
+  static constexpr auto code = "samples_overlap";
+};
 struct NoisierThanBand {
+  static constexpr auto code = "noisier_than_band";
   std::string metric;
   std::string unit;
   double tolerance = 0;
   double needed = 0;
 };
 struct FellToZero {
+  static constexpr auto code = "fell_to_zero";
   std::string metric;
   double before = 0;
 };
 struct Allowance {
+  static constexpr auto code = "allowance";
   std::string unit;
   double base_committed = 0;
   double committed = 0;
   double base = 0;
   double limit = 0;
 };
-struct CannotDeclare {};
+struct CannotDeclare {
+  static constexpr auto code = "cannot_declare";
+};
 struct Drifted {
+  static constexpr auto code = "drifted";
   std::string unit;
   double own = 0;
   double committed = 0;
 };
-struct DriftNotForgiven {};
+struct DriftNotForgiven {
+  static constexpr auto code = "drift_not_forgiven";
+};
 struct DependsOnOrder {
+  static constexpr auto code = "depends_on_order";
   double change = 0;  ///< After the earlier cases, against without them.
 };
 struct TailMoved {
+  static constexpr auto code = "tail_moved";
   double change = 0;  ///< Of the 95th percentile.
 };
 struct WorkChanged {
+  static constexpr auto code = "work_changed";
   std::vector<Activity> before;
   std::vector<Activity> after;
 };
 
 // Of one kernel.
 struct KernelChanged {
+  static constexpr auto code = "kernel_changed";
   Metrics before;
   Metrics after;
 };
 struct KernelDrifted {
+  static constexpr auto code = "kernel_drifted";
   KernelChanged change;  ///< Since its baseline.
 };
 struct SinceRelease {
+  static constexpr auto code = "since_release";
   std::string profile;
   KernelChanged change;
 };
 struct NewKernel {
+  static constexpr auto code = "new_kernel";
   Metrics figures;
   bool is_welcome = false;
 };
-struct KernelRemoved {};
-struct KernelDeclared {};
-struct RecordedAlready {};
+struct KernelRemoved {
+  static constexpr auto code = "kernel_removed";
+};
+struct KernelDeclared {
+  static constexpr auto code = "kernel_declared";
+};
+struct RecordedAlready {
+  static constexpr auto code = "recorded_already";
+};
 struct WorseThanRival {
+  static constexpr auto code = "worse_than_rival";
   std::string name;
 };
-struct WorseAtOldLaunch {};
-struct OnlyLarger {};
+struct WorseAtOldLaunch {
+  static constexpr auto code = "worse_at_old_launch";
+};
+struct OnlyLarger {
+  static constexpr auto code = "only_larger";
+};
 struct PastLimit {
+  static constexpr auto code = "past_limit";
   std::string metric;
   double figure = 0;
   double limit = 0;
@@ -146,9 +204,11 @@ struct PastLimit {
 
 // Of a static test.
 struct SameBinary {
+  static constexpr auto code = "same_binary";
   std::string file;
 };
 struct OtherRelease {
+  static constexpr auto code = "other_release";
   std::string profile;
   std::size_t worse = 0;
   std::size_t better = 0;
@@ -158,6 +218,7 @@ struct OtherRelease {
 };
 /// The change declares a kernel worse than the base's, whose baseline did not say how good it was.
 struct UnseenInDiff {
+  static constexpr auto code = "unseen_in_diff";
   std::string kernel;
   std::string metric;
   double base = 0;
@@ -166,81 +227,111 @@ struct UnseenInDiff {
 
 // Of a test.
 struct NoGpu {
+  static constexpr auto code = "no_gpu";
   std::string absence;
 };
 struct UnrecordedSoftware {
+  static constexpr auto code = "unrecorded_software";
   std::string driver;
   std::string profile;
 };
 struct OtherBuildType {
+  static constexpr auto code = "other_build_type";
   std::string recorded;
   std::string now;
 };
 struct NoProfile {
+  static constexpr auto code = "no_profile";
   std::string folder;
 };
-struct NoCaseChosen {};
+struct NoCaseChosen {
+  static constexpr auto code = "no_case_chosen";
+};
 struct MeasuredNothing {
+  static constexpr auto code = "measured_nothing";
   bool has_filter = false;
   bool is_relative = false;
 };
-struct SkippedEveryCase {};
-struct StrictSkip {};
+struct SkippedEveryCase {
+  static constexpr auto code = "skipped_every_case";
+};
+struct StrictSkip {
+  static constexpr auto code = "strict_skip";
+};
 struct PolicyDiffers {
+  static constexpr auto code = "policy_differs";
   std::string profile;
 };
 struct PolicyLoosened {
+  static constexpr auto code = "policy_loosened";
   Policy base;
   Policy now;
 };
 struct CallChanged {
+  static constexpr auto code = "call_changed";
   std::string before;
   std::string now;
 };
 struct FactChanged {
+  static constexpr auto code = "fact_changed";
   std::string key;
   std::string before;
   std::string now;
 };
 struct OnlyInBase {
+  static constexpr auto code = "only_in_base";
   std::vector<std::string> names;
 };
 struct UnusedPattern {
+  static constexpr auto code = "unused_pattern";
   std::string pattern;
 };
-struct Identical {};
-struct MachineDrifted {
-  std::size_t cases = 0;
-  double change = 0;
+struct Identical {
+  static constexpr auto code = "identical";
 };
 struct Crowded {
+  static constexpr auto code = "crowded";
   double share = 0;  ///< Of the cores, taken by other programs.
 };
-struct MaybeLayout {};
-struct NoReference {};
-struct NoIndependentBase {};
+struct MaybeLayout {
+  static constexpr auto code = "maybe_layout";
+};
+struct NoReference {
+  static constexpr auto code = "no_reference";
+};
+struct NoIndependentBase {
+  static constexpr auto code = "no_independent_base";
+};
 
 // Of measuring.
 struct PartnerFailed {
+  static constexpr auto code = "partner_failed";
   std::string failure;
 };
-struct OneAtATime {};
+struct OneAtATime {
+  static constexpr auto code = "one_at_a_time";
+};
 struct DeviceDebug {
+  static constexpr auto code = "device_debug";
   std::string file;
 };
 struct DeviceDebugBase {
+  static constexpr auto code = "device_debug_base";
   std::string file;
 };
 struct UsesAlteredFile {
+  static constexpr auto code = "uses_altered_file";
   std::string file;
 };
 /// Why the two sides may share something that the change altered.
 struct Doubt {
+  static constexpr auto code = "doubt";
   enum class Cause { unwatched, server, one_source_tree };
   Cause cause = Cause::unwatched;
   std::string subject;
 };
 struct ReferenceDropped {
+  static constexpr auto code = "reference_dropped";
   std::string damage;
 };
 
@@ -261,10 +352,12 @@ using Reason = std::variant<
     reason::NoGpu, reason::OtherBuildType, reason::NoProfile, reason::NoCaseChosen,
     reason::MeasuredNothing, reason::SkippedEveryCase, reason::StrictSkip, reason::PolicyDiffers,
     reason::PolicyLoosened, reason::CallChanged, reason::FactChanged, reason::OnlyInBase,
-    reason::Identical, reason::MachineDrifted, reason::Crowded, reason::MaybeLayout,
-    reason::NoReference, reason::NoIndependentBase, reason::PartnerFailed, reason::OneAtATime,
-    reason::DeviceDebug, reason::DeviceDebugBase, reason::UsesAlteredFile, reason::Doubt,
-    reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern, reason::UnrecordedSoftware>;
+    reason::Identical, reason::Crowded, reason::MaybeLayout, reason::NoReference,
+    reason::NoIndependentBase, reason::PartnerFailed, reason::OneAtATime, reason::DeviceDebug,
+    reason::DeviceDebugBase, reason::UsesAlteredFile, reason::Doubt, reason::ReferenceDropped,
+    reason::SharedGpu, reason::UnusedPattern, reason::UnrecordedSoftware>;
 using Reasons = std::vector<Reason>;
+
+const char* code_of(const Reason& why);
 
 }  // namespace perfband

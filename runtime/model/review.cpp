@@ -41,7 +41,7 @@ bool machine_has_drifted(const std::vector<TestResult>& results) {
   std::size_t drifted = 0;
   for (const TestResult& result : results) {
     for (const CaseResult& item : result.cases) {
-      paired += item.pairing == Pairing::paired ? 1 : 0;
+      paired += is_paired(item) ? 1 : 0;
       drifted += item.verdict == Verdict::drifted ? 1 : 0;
     }
   }

@@ -26,7 +26,8 @@ struct TestResult {
 
   Verdict verdict = Verdict::error;
   std::string message;  ///< Why the whole test was skipped or failed, where no case tells.
-  std::vector<std::string> notes;
+  std::string message_code;
+  std::vector<Note> notes;
   std::vector<Loosening> loosenings;
 
   bool measured = false;   ///< The program ran to its end, so `cases` is all that it has.

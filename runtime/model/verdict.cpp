@@ -1,5 +1,6 @@
 #include "model/verdict.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace perfband {
@@ -29,6 +30,23 @@ bool fails(Verdict verdict, bool advisory) {
 Verdict worse_of(Verdict left, Verdict right, bool advisory) {
   return std::pair(fails(left, advisory), left) < std::pair(fails(right, advisory), right) ? right
                                                                                            : left;
+}
+
+std::vector<std::string> texts_of(const std::vector<Note>& notes) {
+  std::vector<std::string> texts;
+  texts.reserve(notes.size());
+  for (const Note& note : notes) texts.push_back(note.text);
+  return texts;
+}
+
+bool has_code(const std::vector<Note>& notes, std::string_view code) {
+  return std::any_of(notes.begin(), notes.end(), [&](auto& note) { return note.code == code; });
+}
+
+Verdict verdict_of(const std::vector<Check>& checks, bool advisory) {
+  Verdict worst = Verdict::pass;
+  for (const Check& check : checks) worst = worse_of(worst, check.verdict, advisory);
+  return worst;
 }
 
 std::optional<double> change_of(const Check& check) {

@@ -32,6 +32,15 @@ bool fails(Verdict verdict, bool advisory);
 /// The one that fails, or else the worse.
 Verdict worse_of(Verdict left, Verdict right, bool advisory);
 
+/// A reason in words. Results from before codes were stored have none.
+struct Note {
+  std::string code;
+  std::string text;
+};
+
+std::vector<std::string> texts_of(const std::vector<Note>& notes);
+bool has_code(const std::vector<Note>& notes, std::string_view code);
+
 /// One gated figure of a case, against what it was compared with.
 struct Check {
   std::string metric;  ///< Empty for the case's median or ratio.
@@ -44,6 +53,9 @@ struct Check {
   Verdict verdict = Verdict::pass;
 };
 
+/// A case's verdict: the worst of its checks that fails, or else the worst of all.
+Verdict verdict_of(const std::vector<Check>& checks, bool advisory);
+
 /// `measured / baseline - 1`, where there is such a number.
 std::optional<double> change_of(const Check& check);
 
@@ -54,7 +66,7 @@ struct CaseResult {
   std::string name;
   Verdict verdict = Verdict::pass;
   std::vector<Check> checks;          ///< The median or ratio first, if the case has one.
-  std::vector<std::string> notes;     ///< The cause of a failure first.
+  std::vector<Note> notes;            ///< The cause of a failure first.
   std::vector<std::string> warnings;  ///< Those of the notes that an update repeats.
   Pairing pairing = Pairing::none;
   int rounds = 0;                      ///< Processes, or pairs of them, behind the verdict.
@@ -67,5 +79,9 @@ struct CaseResult {
   std::string replaces;  ///< For a retuned kernel, the instantiation that it stands in for.
   bool gone = false;     ///< In the baseline, and the program no longer has it.
 };
+
+inline bool is_paired(const CaseResult& item) {
+  return item.pairing == Pairing::paired || item.pairing == Pairing::reference;
+}
 
 }  // namespace perfband

@@ -148,7 +148,7 @@ void add_html_test(const TestResult& result, bool is_open, std::string& page) {
                   result.profile.empty() ? "" : " on " + html_text(result.profile),
                   result.cases.empty() ? "" : ": " + tally(result.cases));
   add_html_paragraph(result.message, page);
-  for (const auto& note : result.notes) add_html_paragraph(note, page);
+  for (const auto& note : texts_of(result.notes)) add_html_paragraph(note, page);
   add_html_plots(result, page);
   const Section cases = section_of_test(result);
   if (cases.size > 0) add_html_table(cases, 0, cases.size, true, page);

@@ -25,7 +25,7 @@ Json reported_case(const CaseResult& item) {
   if (!item.replaces.empty()) json["replaces"] = item.replaces;
   json["verdict"] = name_of(item.verdict);
   json["paired"] = item.pairing == Pairing::paired;
-  json["notes"] = item.notes;
+  json["notes"] = texts_of(item.notes);
   Json& checks = json["checks"] = Json::array();
   for (const Check& check : item.checks) {
     Json& entry = checks.emplace_back();
@@ -44,7 +44,7 @@ Json reported_test(const TestResult& result) {
   Json json{{"test", result.test},          {"profile", result.profile},
             {"kind", name_of(result.kind)}, {"verdict", name_of(result.verdict)},
             {"fails", fails(result)},       {"run_id", result.run_id},
-            {"message", result.message},    {"notes", result.notes}};
+            {"message", result.message},    {"notes", texts_of(result.notes)}};
   for (const auto& [what, before, after] : result.loosenings) {
     json["loosens"].push_back({{"what", what}, {"before", before}, {"after", after}});
   }

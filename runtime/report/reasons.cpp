@@ -171,7 +171,7 @@ class Words {
            "slowdown";
   }
   std::string operator()(const reason::Drifted& why) const {
-    return fmt::format("no slower than the base, but {} here against a baseline of {}",
+    return fmt::format("no slower than {}, but {} here against a baseline of {}", partner_,
                        format_quantity(why.own, why.unit),
                        format_quantity(why.committed, why.unit));
   }
@@ -304,11 +304,6 @@ class Words {
     return fmt::format("it runs, loads and reads the same bytes as {}, so one round was enough",
                        partner_);
   }
-  std::string operator()(const reason::MachineDrifted& why) const {
-    return fmt::format(
-        "this machine has drifted: in {}, both this program and {} are about {} from the baseline",
-        count_of(why.cases, "case"), partner_, format_change(why.change));
-  }
   std::string operator()(const reason::Crowded& why) const {
     return fmt::format(
         "other programs used {:.0f}% of this machine's cores meanwhile, which can look like a "
@@ -368,12 +363,18 @@ void append_words(const Words& words, const Reasons& reasons, std::vector<std::s
   }
 }
 
+void append_notes(const Words& words, const Reasons& reasons, std::vector<Note>& notes) {
+  for (const Reason& why : reasons) {
+    for (auto& line : words.of(why)) notes.push_back({code_of(why), std::move(line)});
+  }
+}
+
 }  // namespace
 
 CaseResult worded(CaseJudgement judged, Against against) {
   const Words words(against);
   CaseResult& result = judged.result;
-  append_words(words, judged.reasons, result.notes);
+  append_notes(words, judged.reasons, result.notes);
   for (const Reason& why : judged.reasons) {
     if (std::holds_alternative<reason::NoisierThanBand>(why) ||
         std::holds_alternative<reason::FellToZero>(why) ||
@@ -398,8 +399,9 @@ void write_down(TestJudgement judged, const Reasons& remarks, Against against, T
   std::vector<std::string> cause;
   append_words(words, judged.cause, cause);
   result.message = join(cause, "\n");
-  append_words(words, remarks, result.notes);
-  append_words(words, judged.reasons, result.notes);
+  if (!judged.cause.empty()) result.message_code = code_of(judged.cause[0]);
+  append_notes(words, remarks, result.notes);
+  append_notes(words, judged.reasons, result.notes);
   for (const Reason& why : judged.reasons) {
     for (Loosening& item : loosenings_in(why)) result.loosenings.push_back(std::move(item));
   }

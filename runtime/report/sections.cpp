@@ -34,7 +34,7 @@ void add_rows_of_case(const TestResult& result, const CaseResult& item,
 
 std::string remarks_on(const CaseRow& row) {
   if (!row.is_first) return "";
-  std::vector<std::string> remarks = row.item->notes;
+  std::vector<std::string> remarks = texts_of(row.item->notes);
   if (row.item->pairing == Pairing::paired) remarks.emplace_back("against the base build");
   if (row.item->pairing == Pairing::reference) remarks.emplace_back("against the kept reference");
   if (row.item->pairing == Pairing::unpaired) remarks.emplace_back("unpaired");
@@ -124,7 +124,7 @@ Section tests_section(const std::vector<TestResult>& results) {
           [&results](std::size_t index) -> TableRow {
             const TestResult& result = results[index];
             return {std::string(name_of(result.verdict)), result.test, result.profile,
-                    tally(result.cases), join(result.notes, "; ")};
+                    tally(result.cases), join(texts_of(result.notes), "; ")};
           }};
 }
 

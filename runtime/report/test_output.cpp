@@ -111,7 +111,8 @@ std::string case_table(const std::vector<CaseResult>& cases) {
   std::string notes;
   for (const CaseResult* item : order) {
     add_case_rows(*item, rows);
-    for (const auto& note : item->notes) notes += printable_lines(item->name + ": " + note, "  ");
+    for (const auto& note : texts_of(item->notes))
+      notes += printable_lines(item->name + ": " + note, "  ");
   }
   const auto has_interval = [](const TableRow& row) { return row.size() > 6 && !row[6].empty(); };
   if (std::none_of(rows.begin() + 1, rows.end(), has_interval)) rows[0].pop_back();
@@ -124,7 +125,7 @@ std::string test_output(const TestResult& result, const std::string& update_comm
     const std::string change = before.empty() ? "" : fmt::format(", from {} to {}", before, after);
     notes += printable_lines(fmt::format("loosens the gate: {}{}", what, change), "  ");
   }
-  for (const auto& note : result.notes) notes += printable_lines("note: " + note, "  ");
+  for (const auto& note : texts_of(result.notes)) notes += printable_lines("note: " + note, "  ");
   std::string text = headline(result) + printable_lines(result.message, "  ");
   for (const auto& part : {case_table(result.cases), notes, advice(result, update_command)}) {
     if (!part.empty()) text += "\n" + part;

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "review/diff.hpp"
-#include "review/gate.hpp"
+#include "judge/gate.hpp"
+#include "review/collection.hpp"
 
 namespace perfband {
 
-/// With `gate`, the outcome is the required check's.
-Review review_results(const CollectOptions& options, const std::optional<GateOptions>& gate);
+/// Reads the results and the baselines, and has the judge decide on them and `jobs`.
+Review review_results(const CollectOptions& options, const GateScope& scope, JobEvidence jobs = {});
 
 }  // namespace perfband

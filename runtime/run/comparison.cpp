@@ -63,9 +63,9 @@ std::string why_unmeasured(const Case& item) {
 CaseResult one_sided(const Case* before, const Case* after, const Policy& policy) {
   CaseResult result = worded(judge_between_files(before, after, policy), Against::file);
   if (after != nullptr && after->status != Status::ok) {
-    result.notes.push_back(why_unmeasured(*after));
+    result.notes.push_back({reason::Said::code, why_unmeasured(*after)});
   } else if (before != nullptr && before->status != Status::ok) {
-    result.notes.push_back("in the old file, " + why_unmeasured(*before));
+    result.notes.push_back({reason::Said::code, "in the old file, " + why_unmeasured(*before)});
   }
   return result;
 }

@@ -120,7 +120,7 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     if (!removes && !item.record) {
       if (!fails(item.verdict, false)) continue;
       update.refusals.push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
-                                            item.notes.empty() ? "" : ": " + item.notes[0]));
+                                            item.notes.empty() ? "" : ": " + item.notes[0].text));
     } else if (is_outdated && !is_as_at_the_run(item, old)) {
       if (is_recorded_already(item, next)) continue;
       update.refusals.push_back(item.name + ": " + outdated_because("changed", options));

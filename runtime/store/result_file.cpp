@@ -11,6 +11,21 @@ namespace {
 
 constexpr std::array<std::string_view, 4> pairing_names{"", "paired", "unpaired", "reference"};
 
+std::vector<Note> read_notes(const Node& holder) {
+  const std::vector<std::string> codes = holder.texts_at("note_codes");
+  std::vector<Note> notes;
+  for (std::string& text : holder.texts_at("notes")) {
+    notes.push_back({notes.size() < codes.size() ? codes[notes.size()] : "", std::move(text)});
+  }
+  return notes;
+}
+
+// The codes have a list of their own, since earlier releases read "notes" as text.
+void put_codes(const std::vector<Note>& notes, Json& holder) {
+  if (notes.empty() || notes[0].code.empty()) return;
+  for (const Note& note : notes) holder["note_codes"].push_back(note.code);
+}
+
 Json check_json(const Check& check) {
   Json json{{"verdict", name_of(check.verdict)},
             {"unit", check.unit},
@@ -27,7 +42,8 @@ Json check_json(const Check& check) {
 Json case_json(const CaseResult& item) {
   Json json{{"name", item.name}, {"verdict", name_of(item.verdict)}, {"rounds", item.rounds}};
   for (const Check& check : item.checks) json["checks"].push_back(check_json(check));
-  if (!item.notes.empty()) json["notes"] = item.notes;
+  if (!item.notes.empty()) json["notes"] = texts_of(item.notes);
+  put_codes(item.notes, json);
   if (!item.warnings.empty()) json["warnings"] = item.warnings;
   if (item.pairing != Pairing::none) {
     json["pairing"] = pairing_names.at(static_cast<std::size_t>(item.pairing));
@@ -67,7 +83,7 @@ CaseResult read_case_result(const Node& node) {
   item.name = node["name"].text();
   item.verdict = read_verdict(node);
   for (const Node& check : node.items_at("checks")) item.checks.push_back(read_check(check));
-  item.notes = node.texts_at("notes");
+  item.notes = read_notes(node);
   item.warnings = node.texts_at("warnings");
   for (std::size_t index = 0; index < pairing_names.size(); ++index) {
     if (pairing_names[index] == node.text_at("pairing")) item.pairing = static_cast<Pairing>(index);
@@ -94,30 +110,31 @@ std::string read_checked_name(const Node& node, const char* what) {
 }  // namespace
 
 std::string result_text(const TestResult& result) {
-  std::string head = to_text({{"schema", result_schema},
-                              {"test", result.test},
-                              {"kind", name_of(result.kind)},
-                              {"labels", result.labels},
-                              {"profile", result.profile},
-                              {"run_id", result.run_id},
-                              {"baseline_digest", result.baseline_digest},
-                              {"verdict", name_of(result.verdict)},
-                              {"message", result.message},
-                              {"notes", result.notes},
-                              {"measured", result.measured},
-                              {"partial", result.partial},
-                              {"recording", result.recording},
-                              {"paired", result.paired},
-                              {"advisory", result.advisory},
-                              {"policy", Json::parse(policy_text(result.policy))},
-                              {"measured_with", result.measured_with},
-                              {"seconds", result.seconds}});
-  head.pop_back();
-  Json loosenings;
+  Json facts{{"schema", result_schema},
+             {"test", result.test},
+             {"kind", name_of(result.kind)},
+             {"labels", result.labels},
+             {"profile", result.profile},
+             {"run_id", result.run_id},
+             {"baseline_digest", result.baseline_digest},
+             {"verdict", name_of(result.verdict)},
+             {"message", result.message},
+             {"notes", texts_of(result.notes)},
+             {"measured", result.measured},
+             {"partial", result.partial},
+             {"recording", result.recording},
+             {"paired", result.paired},
+             {"advisory", result.advisory},
+             {"policy", Json::parse(policy_text(result.policy))},
+             {"measured_with", result.measured_with},
+             {"seconds", result.seconds}};
+  put_codes(result.notes, facts);
+  if (!result.message_code.empty()) facts["message_code"] = result.message_code;
   for (const auto& [what, before, after] : result.loosenings) {
-    loosenings.push_back({{"what", what}, {"before", before}, {"after", after}});
+    facts["loosenings"].push_back({{"what", what}, {"before", before}, {"after", after}});
   }
-  if (!loosenings.empty()) head += ",\"loosenings\":" + to_text(loosenings);
+  std::string head = to_text(facts);
+  head.pop_back();
   std::vector<std::string> cases;
   cases.reserve(result.cases.size());
   for (const CaseResult& item : result.cases) cases.push_back(to_text(case_json(item)));
@@ -139,7 +156,8 @@ TestResult parse_result(std::string text, const std::string& name) {
   result.baseline_digest = root["baseline_digest"].text();
   result.verdict = read_verdict(root);
   result.message = root.text_at("message");
-  result.notes = root.texts_at("notes");
+  result.notes = read_notes(root);
+  result.message_code = root.text_at("message_code");
   for (const Node& item : root.items_at("loosenings")) {
     result.loosenings.push_back(
         {item["what"].text(), item.text_at("before"), item.text_at("after")});

@@ -48,7 +48,7 @@ class References(ProjectTest):
         # With DT_RPATH, LD_LIBRARY_PATH alone could not give the copy its own library.
         project = self.start("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags")
         self.assert_passes(project.ctest(MACHINE=3), "paired with the kept reference",
-                           "one round was enough", "this machine has drifted")
+                           "one round was enough", "300.0 us here")
         self.assertEqual(project.result("t")["cases"][0]["rounds"], 1)
         self.assert_fails(project.ctest(MACHINE=3, PERFBAND_BASE="none"), "against the baseline")
         self.assert_passes(project.update(MACHINE=3), "unchanged")

@@ -100,7 +100,7 @@ void print_comparison_json(const Comparison& comparison, Verdict verdict) {
     Json entry = compared_figures(item.checks.empty() ? Check() : item.checks.front());
     entry["name"] = item.name;
     entry["verdict"] = name_of(item.verdict);
-    entry["notes"] = item.notes;
+    entry["notes"] = texts_of(item.notes);
     if (!item.replaces.empty()) entry["replaces"] = item.replaces;
     for (const Check& check : item.checks) {
       if (!check.metric.empty()) entry["metrics"][check.metric] = compared_figures(check);

@@ -63,7 +63,8 @@ Action define_report(Arguments& arguments) {
     CollectOptions options = results.options();
     const ReportWriter write = report_writer(format, parse_markdown_limit(limit), options);
     if (!since.empty()) options.since = time_of_stamp(since);
-    Review review = review_results(options, gated ? std::optional(gate.options()) : std::nullopt);
+    Review review =
+        review_results(options, gated ? GateScope(gate.options()) : NoGate{!options.since});
     // After ctest, the summary must neither speak for another run nor change the exit status.
     const bool ends_ctest = format == "summary" && !gated;
     if (ends_ctest && options.since && has_no_news(review)) return exit_status::passed;

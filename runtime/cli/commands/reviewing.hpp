@@ -14,6 +14,7 @@
 #include "cli/command.hpp"
 #include "os/environment.hpp"
 #include "report/console.hpp"
+#include "review/diff.hpp"
 #include "review/review.hpp"
 #include "run/edits.hpp"
 

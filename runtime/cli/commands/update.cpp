@@ -44,7 +44,7 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   if (!result.measured) {
     const bool skipped = result.verdict == Verdict::skipped;
     say_now((skipped ? "skipped: " : "not recorded: ") + result.message);
-    for (const auto& note : result.notes) say_now("note: " + note);
+    for (const auto& note : texts_of(result.notes)) say_now("note: " + note);
     ++(skipped ? totals.skipped : totals.refused);
     return;
   }
@@ -61,7 +61,7 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   for (const auto& refusal : plan.refusals) say_now("not recorded: " + refusal);
   if (!plan.refusals.empty()) ++totals.refused;
   if (!plan.refusals.empty() || is_debug_build(fact(result.measured_with, "build_type"))) {
-    for (const auto& note : result.notes) say_now("note: " + note);
+    for (const auto& note : texts_of(result.notes)) say_now("note: " + note);
   }
   for (const CaseResult& item : result.cases) {
     for (const auto& text : item.warnings) say_now("warning: " + item.name + ": " + text);

@@ -59,7 +59,7 @@ TEST(Comparison, ComparesMeansWhereOneSideHasNoMedian) {
   set_reported_time(summary, 3, "mean");
   const CaseResult result = compared(timed("a", {1, 2, 6}), summary);
   EXPECT_EQ(result.verdict, Verdict::pass);
-  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("means are compared")));
+  EXPECT_THAT(texts_of(result.notes), ElementsAre(HasSubstr("means are compared")));
   set_reported_time(summary, 2, "reported median");
   EXPECT_EQ(compared(timed("a", {1, 2, 6}), summary).verdict, Verdict::pass);
   set_reported_time(summary, 2, "median divided by threads");
@@ -70,7 +70,7 @@ TEST(Comparison, GivesNoRatioFromZero) {
   const CaseResult result = compared(timed("a", {0}), timed("a", {0.002}));
   EXPECT_EQ(result.verdict, Verdict::regressed);
   EXPECT_FALSE(change_of(result.checks.at(0)));
-  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("no ratio")));
+  EXPECT_THAT(texts_of(result.notes), ElementsAre(HasSubstr("no ratio")));
 }
 
 TEST(Comparison, NamesBothMachines) {
@@ -96,7 +96,7 @@ TEST(Comparison, NamesATailThatMovedAndGatesItOnRequest) {
   const Case before = timed("a", samples);
   std::fill_n(samples.begin(), 10, 3);
   const Case after = timed("a", samples);
-  EXPECT_THAT(compared(before, after).notes, ElementsAre(HasSubstr("moved by +200.0%")));
+  EXPECT_THAT(texts_of(compared(before, after).notes), ElementsAre(HasSubstr("moved by +200.0%")));
   for (const char* metric : {"mean", "p95"}) {
     ComparisonOptions options;
     options.policy.metrics[metric] = {};

@@ -245,7 +245,7 @@ TEST(Base, ALoweredBaselineDoesNotTightenThePair) {
 TEST(Reference, ScalesTheCommittedFigureAndForgivesNoCreep) {
   Situation situation = beside_reference(100, 100);
   situation.policy.tolerance = situation.baseline->policy.tolerance = 0.1;
-  const auto first = judge_pairs(situation, 214, 200);
+  const auto first = judge_pairs(situation, 128.4, 120);
   EXPECT_EQ(first.result.verdict, Verdict::pass);
   EXPECT_EQ(first.result.checks[0].baseline, 100);
   EXPECT_DOUBLE_EQ(*first.result.checks[0].measured, 107);

@@ -117,17 +117,15 @@ TEST(Specification, ACallThatDiffersFromTheBasesOrTheBaselinesIsListed) {
             "bench 30");
 }
 
-TEST(Specification, AMachinesDriftIsSaidOnceAndACasesOnItsRow) {
+TEST(Specification, ACaseThatDriftedSaysSoHoweverManyOthersDid) {
   Situation situation = situation_named("base", "present", "check", false);
-  const CaseJudgement drifted = judge_pairs(situation, 2, 2);
+  const CaseJudgement drifted = judge_pairs(situation, 1.3, 1.3);
   const CaseJudgement steady = judge_pairs(situation, 1, 1);
-  const TestJudgement machine = judge_test(situation, {{drifted, drifted, drifted}});
-  EXPECT_EQ(machine.verdict, Verdict::pass);
-  EXPECT_EQ(reason_in<reason::MachineDrifted>(machine.reasons)->cases, 3);
-  EXPECT_THAT(machine.cases[0].reasons, IsEmpty());
-  const TestJudgement one = judge_test(situation, {{drifted, steady, steady}});
-  EXPECT_EQ(one.verdict, Verdict::drifted);
-  EXPECT_FALSE(reason_in<reason::MachineDrifted>(one.reasons));
+  for (const CaseJudgement& other : {drifted, steady}) {
+    const TestJudgement judged = judge_test(situation, {{drifted, other, other}});
+    EXPECT_EQ(judged.verdict, Verdict::drifted);
+    EXPECT_TRUE(reason_in<reason::Drifted>(judged.cases[0].reasons));
+  }
 }
 
 TEST(Specification, OnlyASmallPairedSlowdownOfHostCodeMayBeLayout) {

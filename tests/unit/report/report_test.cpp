@@ -21,7 +21,7 @@ Review review_of(std::size_t failing, std::size_t passing, std::size_t raised,
     item.name = fmt::format("{}/{}{}", name_of(item.verdict), index, padding);
     const double measured = index < failing ? 2.0 + static_cast<double>(index) : 1;
     item.checks.push_back({"", "s", 1, measured, {}, {}, item.verdict});
-    item.notes = {padding};
+    item.notes = {{"said", padding}};
   }
   review.diff.emplace().changes.resize(raised, {Effect::loosens, "median raised", padding});
   return review;
