@@ -27,6 +27,7 @@ if(NOT PERFBAND_RUNNER)
   add_subdirectory(runtime)
 endif()
 include(cmake/project/Formats.cmake)
+set_property(GLOBAL PROPERTY _PERFBAND_SOURCES "${PROJECT_SOURCE_DIR}")
 include(cmake/Perfband.cmake)
 _perfband_add_harness("${PROJECT_SOURCE_DIR}/runtime")
 

@@ -38,13 +38,17 @@ endfunction()
 function(_perfband_add_project_targets)
   add_custom_target(perfband-programs COMMENT "The perf tests are built")
   add_dependencies(perfband-programs perfband::cli)
+  add_custom_target(perfband-loadable COMMENT "What the perf tests could load is built")
+  add_dependencies(perfband-loadable perfband-programs)
+  add_custom_target(perfband-all COMMENT "The perf tests are ready")
+  add_dependencies(perfband-all perfband-loadable)
   _perfband_tree_arguments(tree)
   add_custom_target(
     perfband-update-baselines
     COMMAND "$<TARGET_FILE:perfband::cli>" update ${tree} --ctest "${CMAKE_CTEST_COMMAND}"
     COMMENT "Measuring the perf tests and updating their baselines"
     USES_TERMINAL VERBATIM)
-  add_dependencies(perfband-update-baselines perfband-programs)
+  add_dependencies(perfband-update-baselines perfband-all)
   add_custom_target(
     perfband-update-baselines-policy
     COMMAND "$<TARGET_FILE:perfband::cli>" policy ${tree}
@@ -57,25 +61,6 @@ function(_perfband_add_project_targets)
             "${CMAKE_BINARY_DIR}/perfband/bin/perfband"
     COMMENT "Copying the perfband program to perfband/bin" VERBATIM)
   add_dependencies(perfband-runner perfband::cli)
-endfunction()
-
-# Makes perfband-programs build the targets in ARGN, which the test `name` uses.
-function(_perfband_build_with_programs name)
-  foreach(needed IN LISTS ARGN)
-    set(dependent perfband-programs)
-    set(imported OFF)
-    if(TARGET ${needed})
-      get_target_property(imported ${needed} IMPORTED)
-    endif()
-    if(imported) # Its name may be known only in this directory.
-      set(dependent perfband-imports-${name})
-      if(NOT TARGET ${dependent})
-        add_custom_target(${dependent} COMMENT "What ${name} imports is built")
-        add_dependencies(perfband-programs ${dependent})
-      endif()
-    endif()
-    add_dependencies(${dependent} ${needed})
-  endforeach()
 endfunction()
 
 # Adds one test's JSON object to the manifest.
@@ -117,6 +102,7 @@ function(_perfband_finish_project)
     add_custom_target(update-baselines-policy COMMENT "The baselines' policy is up to date")
     add_dependencies(update-baselines-policy perfband-update-baselines-policy)
   endif()
+  _perfband_build_loadable_targets("${CMAKE_SOURCE_DIR}")
   _perfband_add_summary()
   _perfband_add_bundle_component()
 
@@ -131,6 +117,7 @@ function(_perfband_finish_project)
   endif()
   set(manifest "\"schema\": 1, \"configurations\": ${configurations}")
   _perfband_json_append_member(manifest source_dir "${CMAKE_SOURCE_DIR}")
+  _perfband_json_append_member(manifest build_target perfband-all)
   _perfband_json_append_member(manifest update_target ${update_target})
   get_property(entries GLOBAL PROPERTY _PERFBAND_MANIFEST)
   file(WRITE "${CMAKE_BINARY_DIR}/perfband/manifest.json"

@@ -15,7 +15,7 @@ target_include_directories(
 target_link_libraries(perfband_runtime PUBLIC nlohmann_json::nlohmann_json Threads::Threads
                                               ${CMAKE_DL_LIBS})
 target_link_libraries(perfband_runtime PRIVATE perfband_zstd perfband_lz4 perfband_expat
-                                               perfband_csv)
+                                               perfband_csv perfband_xxhash)
 
 add_executable(perfband_cli)
 add_executable(perfband::cli ALIAS perfband_cli)

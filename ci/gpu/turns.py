@@ -36,7 +36,7 @@ def turn_lengths(session: Session) -> None:
     for length in LENGTHS_MS:
         run = project.run(build, True, {"PERFBAND_GPU_TURN_MS": length})
         checks = [case["checks"][0] for case in run.cases if case["checks"]]
-        worst = max(abs(check["measured"] / check["baseline"] - 1) for check in checks)
+        worst = max(abs(check["scaled"] / check["baseline"] - 1) for check in checks)
         pairs = sum(case["rounds"] for case in run.cases) / len(run.cases)
         session.report(f"turns of {length} ms",
                        f"worst error {worst:.2%}, {pairs:.1f} pairs a case, {run.seconds:.1f} s")

@@ -1,11 +1,49 @@
-# Installs the perf-bundle component. It runs under `cmake --install`, and starts no program of the
-# build, so a cross-compiled build can be bundled too. The caller sets source_dir, build_dir,
-# configuration_folder, runner, keep_emulator and the PERFBAND_ settings.
+# Installs the perf-bundle component. It runs under `cmake --install`, and starts no benchmark, so a
+# cross-compiled build can be bundled too. The caller sets source_dir, build_dir, configuration,
+# runner, keep_emulator, own_program, own_sources and the PERFBAND_ settings.
+# The linter predates some of these commands.
+# cmake-lint: disable=E1120,E1121,E1126
 cmake_policy(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/../PerfbandJson.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/Files.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/Spec.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/HostProgram.cmake")
+
+# Sets `out` to the indices of the array `key` in the object `json`.
+function(_perfband_json_indices out json key)
+  string(JSON count LENGTH "${json}" ${key})
+  set(indices "")
+  foreach(index RANGE ${count})
+    list(APPEND indices ${index})
+  endforeach()
+  list(POP_BACK indices)
+  set(${out} "${indices}" PARENT_SCOPE)
+endfunction()
+
+# Copies a file's content and mode.
+function(_perfband_copy_file from to)
+  get_filename_component(folder "${to}" DIRECTORY)
+  file(MAKE_DIRECTORY "${folder}")
+  file(COPY_FILE "${from}" "${to}")
+endfunction()
+
+# Copies the tests' files and specs.
+function(_perfband_copy_tests)
+  if(NOT EXISTS "${runner}")
+    message(FATAL_ERROR "perfband: the perfband program is missing: ${runner}\nBuild the target "
+                        "perfband-programs first, in the configuration that you install.")
+  endif()
+  _perfband_copy_file("${runner}" "${bundle}/perfband/bin/perfband")
+  _perfband_find_host_program(program)
+  list(TRANSFORM PERFBAND_BUNDLE_EXCLUDE PREPEND --exclude= OUTPUT_VARIABLE options)
+  if(keep_emulator)
+    list(APPEND options --keep-emulator)
+  endif()
+  execute_process(COMMAND "${program}" copy-tests "${build_dir}" "${bundle}"
+                          --config "${configuration}" ${options}
+                  RESULT_VARIABLE status ERROR_VARIABLE errors)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${errors}")
+  endif()
+endfunction()
 
 # Empties the bundle's part of `bundle`, unless that holds something other than an older bundle.
 function(_perfband_start_bundle)
@@ -37,7 +75,8 @@ function(_perfband_snapshot_baselines out folder)
   set(${out} "{perfband_root}/${place}" PARENT_SCOPE)
   if(NOT EXISTS "${bundle}/${place}")
     file(MAKE_DIRECTORY "${bundle}/${place}")
-    _perfband_list_folder(files "${folder}" "*/*.json")
+    string(REGEX REPLACE "([[*?])" "[\\1]" literal "${folder}")
+    file(GLOB files RELATIVE "${folder}" "${literal}/*/*.json")
     foreach(file IN LISTS files)
       _perfband_copy_file("${folder}/${file}" "${bundle}/${place}/${file}")
     endforeach()
@@ -84,26 +123,31 @@ function(_perfband_install_bundle)
   get_filename_component(bundle "$ENV{DESTDIR}${bundle}" ABSOLUTE)
   set(marker "# A perfband bundle. Run it with: ctest --test-dir <this folder>")
   _perfband_start_bundle()
-  _perfband_require_built("the perfband program" "${runner}")
-  _perfband_copy_file("${runner}" "${bundle}/perfband/bin/perfband")
+  _perfband_copy_tests()
 
   _perfband_read_manifest()
   set(entries "")
   set(calls "")
   foreach(test IN LISTS names)
-    file(READ "${build_dir}/perfband/specs/${configuration_folder}${test}.json" spec)
+    file(READ "${bundle}/perfband/specs/${test}.json" spec)
     foreach(key kind labels baseline_dir)
       string(JSON ${key} GET "${spec}" ${key})
     endforeach()
     _perfband_snapshot_baselines(snapshot "${baseline_dir}")
-    _perfband_bundle_spec("${spec}" "${snapshot}")
+    string(JSON spec SET "${spec}" baseline_dir "\"${snapshot}\"")
+    file(WRITE "${bundle}/perfband/specs/${test}.json" "${spec}\n")
 
     file(RELATIVE_PATH origin "${source_dir}" "${baseline_dir}")
     set(entry "\"name\": \"${test}\", \"kind\": \"${kind}\", \"labels\": ${labels}")
     _perfband_json_append_member(entry baseline_dir "${snapshot}")
     _perfband_json_append_member(entry baseline_origin "${origin}")
     _perfband_json_append(entries "\n{${entry}}")
-    _perfband_json_list(labels "${spec}" labels)
+    _perfband_json_indices(indices "${spec}" labels)
+    set(labels "")
+    foreach(index IN LISTS indices)
+      string(JSON label GET "${spec}" labels ${index})
+      list(APPEND labels "${label}")
+    endforeach()
     string(APPEND calls "add_bundled_test(${test} ${kind} [==[${labels}]==])\n")
   endforeach()
   file(WRITE "${bundle}/perfband/manifest.json" "{\"schema\": 1, \"tests\": [${entries}\n]}\n")

@@ -75,3 +75,15 @@ if(NOT PERFBAND_CSV_HEADER)
 endif()
 add_library(perfband_csv INTERFACE)
 target_include_directories(perfband_csv SYSTEM INTERFACE "${csv_folder}")
+
+# For the hashes that are stored. Its one header holds all of it.
+find_path(PERFBAND_XXHASH_INCLUDE_DIR xxhash.h)
+mark_as_advanced(PERFBAND_XXHASH_INCLUDE_DIR)
+set(xxhash_folder "${PERFBAND_XXHASH_INCLUDE_DIR}")
+if(NOT xxhash_folder)
+  _perfband_download(
+    xxhash_folder perfband_xxhash https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz
+    aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80 SOURCE_SUBDIR none)
+endif()
+add_library(perfband_xxhash INTERFACE)
+target_include_directories(perfband_xxhash SYSTEM INTERFACE "${xxhash_folder}")

@@ -143,6 +143,11 @@ std::string format_change(double fraction) {
   return fmt::format("{:+.1f}%", std::abs(fraction) < 5e-4 ? 0.0 : fraction * 100);
 }
 
+bool same_number(std::optional<double> left, std::optional<double> right) {
+  if (!left || !right) return !left && !right;
+  return std::abs(*left - *right) <= 1e-9 * std::abs(*left);
+}
+
 double as_stored(double value, std::string_view unit) {
   return parse_quantity(format_quantity(value, unit == "s" ? "s" : "")).value;
 }

@@ -33,6 +33,9 @@ std::string format_percent(double fraction);
 /// With its sign: "+12.3%".
 std::string format_change(double fraction);
 
+/// Whether they are equal but for having passed through text with ten digits.
+bool same_number(std::optional<double> left, std::optional<double> right);
+
 /// The value that a baseline holds after `value` has been written to it.
 double as_stored(double value, std::string_view unit);
 

@@ -14,7 +14,9 @@ bool equal_ignoring_case(std::string_view left, std::string_view right);
 std::string_view trim(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-std::vector<std::string> split_lines(std::string_view text);
+/// A separator at the end starts no further part.
+std::vector<std::string> split(std::string_view text, char separator);
+inline std::vector<std::string> split_lines(std::string_view text) { return split(text, '\n'); }
 
 /// "1 case", "3 cases".
 std::string count_of(std::size_t count, std::string_view noun);

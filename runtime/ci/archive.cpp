@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <vector>
 
+#include "binary/libraries.hpp"
 #include "ci/workspace.hpp"
+#include "os/file_status.hpp"
 #include "os/mapped_file.hpp"
 
 namespace perfband {
@@ -20,11 +23,12 @@ std::vector<Path> files_under(const Path& folder) {
 
 // tar stores a file with several names once.
 void link_identical_files(const Path& folder) {
-  std::map<std::pair<std::uintmax_t, std::filesystem::perms>, std::vector<Path>> distinct;
+  std::map<std::tuple<std::uintmax_t, unsigned, std::int64_t>, std::vector<Path>> distinct;
   for (const Path& file : files_under(folder)) {
-    const auto size = file_size(file);
-    if (size < 4096) continue;  // Many small files have one size, and little is gained.
-    auto& alike = distinct[{size, status(file).permissions()}];
+    const FileStatus status = status_of(file);
+    if (status.size < 4096) continue;  // Many small files have one size, and little is gained.
+    // A program may compare the times of its data.
+    auto& alike = distinct[{status.size, status.mode, is_elf_file(file) ? 0 : status.modified}];
     const auto twin = std::find_if(alike.begin(), alike.end(), [&](const Path& other) {
       return MappedFile(file).bytes() == MappedFile(other).bytes();
     });
@@ -41,7 +45,8 @@ void link_identical_files(const Path& folder) {
 
 void pack_archive(const Path& folder, const Path& archive) {
   link_identical_files(folder);
-  require_in_log("packing the bundles", {"tar", "-cf", archive, "-C", folder, "."});
+  require_in_log("packing the bundles",
+                 {"tar", "--format=posix", "-cf", archive, "-C", folder, "."});
 }
 
 void unpack_archive(const Path& archive, const Path& folder) {
@@ -50,7 +55,7 @@ void unpack_archive(const Path& archive, const Path& folder) {
   const Path copy = folder / "copy";
   for (const Path& file : files_under(folder)) {
     if (hard_link_count(file) == 1) continue;
-    copy_file(file, copy);
+    copy_with_time(file, copy);
     std::filesystem::rename(copy, file);
   }
 }

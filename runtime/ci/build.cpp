@@ -48,7 +48,7 @@ CMakeCache build_bundle(const CiSettings& settings, const Path& checkout, const 
   if (!std::filesystem::exists(TestTree(build).manifest_path())) {
     throw Error("it has no perf tests; add one with add_perf_test");
   }
-  CMakeCache cache = parse_cmake_cache(read_file(build / "CMakeCache.txt"));
+  CMakeCache cache = cache_of(build);
   const std::string build_type = cache["CMAKE_BUILD_TYPE"].value;
   build_programs(TestTree::open(build, build_type));
   require_in_log("bundling", {"cmake", "--install", build, "--config", build_type, "--component",

@@ -29,6 +29,8 @@ class Arguments {
   /// One or more positional words, or an option that may be repeated.
   const std::vector<std::string>& list(const std::string& name, const std::string& help);
   const bool& flag(const std::string& name, const std::string& help);
+  /// Leaves it out of the help, since only perfband's own CMake code calls it.
+  void hide_command();
 
  private:
   CLI::App& app_;

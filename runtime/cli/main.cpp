@@ -78,6 +78,8 @@ const std::vector<std::string>& Arguments::list(const std::string& name, const s
   return values;
 }
 
+void Arguments::hide_command() { app_.group(""); }
+
 const bool& Arguments::flag(const std::string& name, const std::string& help) {
   auto& value = new_value<bool>();
   app_.add_flag(name, value, help);

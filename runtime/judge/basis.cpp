@@ -41,7 +41,6 @@ CaseBasis basis_of(const Situation& situation, const Case& first, std::size_t su
   basis.policy = policy_in_force(situation, first);
   basis.alone = rule_alone(first, situation.kind);
   basis.suite_size = suite_size;
-  if (situation.likeness == Likeness::entangled) return basis;
 
   if (const auto* base = std::get_if<BaseBuild>(&situation.partner)) {
     basis.against = Against::base;
@@ -50,6 +49,7 @@ CaseBasis basis_of(const Situation& situation, const Case& first, std::size_t su
     if (const KeptCase* kept = kept_case(situation, *reference, first.name)) {
       basis.against = Against::reference;
       basis.partner_committed = kept->standing;
+      basis.partner_is_proven = kept->is_proven;
     }
   }
   return basis;

@@ -17,6 +17,7 @@ struct CaseBasis {
   std::optional<Expectation> committed;
   /// The partner on the baseline's scale: the base's own baseline, or the reference's standing.
   std::optional<Expectation> partner_committed;
+  bool partner_is_proven = true;
   Policy policy;
   StoppingRule alone = StoppingRule::exact;  ///< For its own figures.
   std::size_t suite_size = 1;

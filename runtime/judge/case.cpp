@@ -35,6 +35,18 @@ void set_figure(Expectation& holder, const std::string& metric, double value) {
   }
 }
 
+void keep_best(const Case& measured, Better better, std::optional<double>& best) {
+  const double figure = measured.quickest_turn.value_or(*measured.median);
+  if (!best || (figure < *best) == (better == Better::lower)) best = figure;
+}
+
+// Where a side has no standing for one of a case's values, it has none for the case.
+void add_standing(std::optional<Expectation>& standing, const std::string& metric,
+                  std::optional<double> value) {
+  if (!value) standing.reset();
+  if (standing) set_figure(*standing, metric, *value);
+}
+
 class CaseJudge {
  public:
   CaseJudge(const Situation& situation, const CaseBasis& basis, const CaseEvidence& evidence)
@@ -63,15 +75,9 @@ class CaseJudge {
     return against_ == Against::base || against_ == Against::reference;
   }
 
-  // Identical code is its own partner, and is not run twice.
-  [[nodiscard]] const Case* partner_in(const Reading& reading) const {
-    if (situation_.likeness == Likeness::identical) return &reading.candidate;
-    return reading.partner ? &*reading.partner : nullptr;
-  }
-
   [[nodiscard]] double ratio_in(const Reading& reading, const std::string& metric) const {
     if (metric.empty() && reading.ratio) return *reading.ratio;
-    const double partner = value_of(*partner_in(reading), metric);
+    const double partner = value_of(*reading.partner, metric);
     return partner > 0 ? value_of(reading.candidate, metric) / partner : NAN;
   }
 
@@ -79,7 +85,7 @@ class CaseJudge {
   void check_partner() {
     for (const Reading& reading : evidence_) {
       if (!is_paired()) return;
-      const Case* partner = partner_in(reading);
+      const Case* partner = reading.partner ? &*reading.partner : nullptr;
       if (partner != nullptr) {
         partners_flaw_ = flaw_of(*partner, basis_.policy);
         if (!partners_flaw_) {
@@ -95,15 +101,17 @@ class CaseJudge {
 
   [[nodiscard]] std::optional<reason::Disturbance> disturbance_in(const Reading& reading) const {
     const Case& now = reading.candidate;
-    // No figure of identical code is used, unless it has to be recorded.
-    if (is_paired() && situation_.likeness == Likeness::identical &&
-        (basis_.committed || !situation_.has_profile())) {
+    // Whatever disturbed the same bytes did no harm, if both sides still measured alike.
+    if (is_paired() && situation_.likeness == Likeness::identical && now.median &&
+        (basis_.committed || !situation_.has_profile()) &&
+        measure_alike(*reading.partner->median, *now.median,
+                      main_band(basis_.policy, expectation_of(now)))) {
       return std::nullopt;
     }
     if (reading.busy_neighbours > 0 && !basis_.policy.shared_gpu) {
       return reason::GpuInUse{reading.busy_neighbours};
     }
-    const Case* partner = is_paired() ? partner_in(reading) : nullptr;
+    const Case* partner = is_paired() ? &*reading.partner : nullptr;
     for (const Case* side : {&now, partner}) {
       if (side != nullptr && !side->disturbance.empty()) return reason::Said{side->disturbance};
     }
@@ -196,12 +204,26 @@ class CaseJudge {
       value.own = {basis_.alone, {}, seconds, seconds >= situation_.budget, basis_.suite_size};
       for (const Reading* reading : readings) {
         value.own.values.push_back(value_of(reading->candidate, value.metric));
-        if (!is_paired()) continue;
-        value.partner.push_back(value_of(*partner_in(*reading), value.metric));
-        value.ratios.push_back(ratio_in(*reading, value.metric));
       }
+      if (is_paired()) add_partner(readings, value);
     }
     return values;
+  }
+
+  void add_partner(const Readings& readings, GatedValue& value) const {
+    value.partner.rule = basis_.alone;
+    value.partner_is_proven = basis_.partner_is_proven;
+    value.max_drift = basis_.policy.max_drift;
+    for (const Reading* reading : readings) {
+      value.partner.values.push_back(value_of(*reading->partner, value.metric));
+      value.partner.seconds += std::max(reading->seconds, reading->waited_seconds);
+      value.ratios.push_back(ratio_in(*reading, value.metric));
+      if (!value.metric.empty()) continue;
+      keep_best(reading->candidate, value.band.better, value.own_best);
+      keep_best(*reading->partner, value.band.better, value.partner_best);
+    }
+    value.partner.out_of_budget =
+        value.own.out_of_budget || value.partner.seconds >= situation_.budget;
   }
 
   [[nodiscard]] std::optional<CaseJudgement> decide_from(const Readings& readings,
@@ -213,7 +235,8 @@ class CaseJudge {
         basis_.committed ? mismatch_of(*basis_.committed, record, basis_.policy) : std::nullopt;
     // A kernel's baseline holds all its figures, gated or not.
     if (latest.median) record.metrics.clear();
-    Expectation standing = record;
+    std::optional<Expectation> standing = record;
+    std::optional<Expectation> partner_standing = basis_.partner_committed;
     std::vector<ValueJudgement> values;
     for (const GatedValue& value :
          gated_values(readings, seconds, mismatch ? std::nullopt : basis_.committed)) {
@@ -223,7 +246,9 @@ class CaseJudge {
       const double stored =
           judged->to_record ? rounded_for_baseline(*judged->to_record, value) : *value.committed;
       if (latest.median) set_figure(record, value.metric, stored);
-      set_figure(standing, value.metric, judged->to_record ? stored : judged->standing);
+      add_standing(standing, value.metric,
+                   judged->to_record && judged->standing ? stored : judged->standing);
+      add_standing(partner_standing, value.metric, judged->partner_standing);
       values.push_back(*std::move(judged));
     }
 
@@ -231,13 +256,20 @@ class CaseJudge {
     CaseResult& result = judged.result;
     const auto is_unsteady = [](const Check& check) { return check.verdict == Verdict::unsteady; };
     if (std::any_of(result.checks.begin(), result.checks.end(), is_unsteady)) {
-      judged.reasons.insert(judged.reasons.begin(), reason::TooUnsteady{});
+      const auto is_distance = [](const Reason& why) {
+        return std::holds_alternative<reason::NotReproduced>(why);
+      };
+      if (std::none_of(judged.reasons.begin(), judged.reasons.end(), is_distance)) {
+        judged.reasons.insert(judged.reasons.begin(), reason::TooUnsteady{});
+      }
     } else if (result.verdict == Verdict::pass || result.verdict == Verdict::drifted) {
-      if (basis_.committed) judged.to_keep = {*basis_.committed, standing};
+      if (basis_.committed && standing) judged.to_keep = {*basis_.committed, *standing};
     } else if (situation_.has_profile() || !is_paired()) {
       result.record = record;
-      judged.to_keep = {record, standing};
+      if (standing) judged.to_keep = {record, *standing};
     }
+    if (basis_.committed && partner_standing)
+      judged.partner_to_keep = {*basis_.committed, *partner_standing};
     explain(judged, readings);
     return judged;
   }
@@ -256,7 +288,7 @@ class CaseJudge {
     if (situation_.has_base()) result.pairing = is_paired() ? Pairing::paired : Pairing::unpaired;
     if (std::holds_alternative<KeptReference>(situation_.partner)) {
       result.pairing = is_paired() ? Pairing::reference : Pairing::unpaired;
-      if (basis_.against == Against::baseline && situation_.likeness != Likeness::entangled) {
+      if (basis_.against == Against::baseline) {
         judged.reasons.emplace_back(reason::NotInReference{});
       }
     }
@@ -268,8 +300,7 @@ class CaseJudge {
     const Case& latest = readings.back()->candidate;
     const Verdict verdict = judged.result.verdict;
     Reasons& reasons = judged.reasons;
-    const auto before =
-        is_paired() ? expectation_of(*partner_in(*readings.back())) : basis_.committed;
+    const auto before = is_paired() ? expectation_of(*readings.back()->partner) : basis_.committed;
     if (before && (verdict == Verdict::regressed || verdict == Verdict::improved)) {
       reasons.insert(reasons.begin(), reason::WorkChanged{before->breakdown, latest.breakdown});
     }
@@ -295,7 +326,7 @@ class CaseJudge {
     std::vector<double> changes;
     for (const Reading* reading : readings) {
       const auto& now = reading->candidate.tail;
-      const auto& before = partner_in(*reading)->tail;
+      const auto& before = reading->partner->tail;
       if (!now || !before || *before <= 0) return;
       changes.push_back(*now / *before / ratio_in(*reading, "") - 1);
     }

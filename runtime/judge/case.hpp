@@ -14,6 +14,7 @@ struct CaseJudgement {
   Reasons reasons{};  ///< The cause of a failure first.
   Against against = Against::nothing;
   std::optional<KeptCase> to_keep{};  ///< What a reference of this program would hold for it.
+  std::optional<KeptCase> partner_to_keep{};  ///< The same for a rebuilt commit.
   /// For each of `result.card_rounds`, why it was discarded.
   std::vector<std::optional<reason::Disturbance>> discards{};
 };

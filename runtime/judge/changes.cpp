@@ -112,6 +112,13 @@ class BaselineComparison {
         "floor",
         [](const auto& policy, const auto& expected) { return main_band(policy, expected).floor; },
         format_duration_setting);
+    if (old_.max_drift && new_.max_drift) {
+      add_setting("drift limit", *old_.max_drift, *new_.max_drift, format_percent);
+    } else if (old_.max_drift) {
+      add(Effect::loosens, "drift limit removed", format_percent(*old_.max_drift));
+    } else if (new_.max_drift) {
+      add(Effect::tightens, "drift limit added", "", format_percent(*new_.max_drift));
+    }
     if (new_.advisory && !old_.advisory) add(Effect::loosens, "advisory turned on");
     if (old_.advisory && !new_.advisory) add(Effect::tightens, "advisory turned off");
     if (new_.shared_gpu && !old_.shared_gpu) add(Effect::loosens, "shared GPU allowed");

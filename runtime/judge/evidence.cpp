@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/quantity.hpp"
 #include "base/text.hpp"
 
 namespace perfband {
@@ -15,12 +16,6 @@ constexpr double least_real_seconds = 1e-13;
 bool are_alike_statistics(const std::string& before, const std::string& after) {
   return before.empty() || after.empty() ||
          (ends_with(before, "median") && ends_with(after, "median"));
-}
-
-// Figures pass through text.
-bool same_number(std::optional<double> left, std::optional<double> right) {
-  if (!left || !right) return !left && !right;
-  return std::abs(*left - *right) <= 1e-9 * std::abs(*left);
 }
 
 }  // namespace
@@ -47,6 +42,27 @@ std::optional<double> figure_in(const std::optional<Expectation>& holder,
   if (metric.empty()) return holder->ratio ? holder->ratio : holder->median;
   const auto found = holder->metrics.find(metric);
   return found == holder->metrics.end() ? std::nullopt : std::optional(found->second);
+}
+
+Standing standing_of(const Expectation& entry, const Expectation& own) {
+  Standing standing;
+  const auto add = [&](const std::string& key, const std::string& metric) {
+    const double recorded = figure_in(entry, metric).value_or(0);
+    const double factor = recorded == 0 ? 1 : figure_in(own, metric).value_or(recorded) / recorded;
+    if (std::abs(factor - 1) >= 0.005) standing[key] = as_stored(factor, "");
+  };
+  add("median", "");
+  for (const auto& metric : entry.metrics) add(metric.first, metric.first);
+  return standing;
+}
+
+Expectation at_standing(Expectation entry, const Standing& standing) {
+  for (const auto& [key, factor] : standing) {
+    auto& main = entry.ratio ? entry.ratio : entry.median;
+    if (key == "median" && main) *main *= factor;
+    if (entry.metrics.count(key) != 0) entry.metrics[key] *= factor;
+  }
+  return entry;
 }
 
 bool same_figures(const Expectation& left, const Expectation& right) {

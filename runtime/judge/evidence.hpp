@@ -22,6 +22,7 @@ struct Reading {
   unsigned busy_neighbours = 0;            ///< Other processes that may have had work on its GPU.
   double start_up_seconds =
       0;                       ///< Its share of starting GPU processes, which `seconds` leaves out.
+  double waited_seconds = 0;   ///< For a quiet moment, of which other cases' turns are part.
   unsigned own_processes = 1;  ///< How many of the runner's were alive at once.
 };
 
@@ -34,6 +35,10 @@ Expectation expectation_of(const Case& measured);
 /// The median or ratio for an empty `metric`.
 std::optional<double> figure_in(const std::optional<Expectation>& holder,
                                 const std::string& metric);
+
+/// `own` over `entry`, for the figures that are more than noise apart, and back again.
+Standing standing_of(const Expectation& entry, const Expectation& own);
+Expectation at_standing(Expectation entry, const Standing& standing);
 
 /// Whether the two hold the same figures, measured in the same way.
 bool same_figures(const Expectation& left, const Expectation& right);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "judge/settlement.hpp"
 
@@ -31,9 +32,17 @@ Check check_of(const GatedValue& value, const Series& series, std::optional<doub
 }
 
 // A pass under the quiet rule rests on the best figure.
-double own_figure(const GatedValue& value) {
-  if (value.own.rule != StoppingRule::quiet) return estimate(value.own, value.band.better);
-  return quantile(value.own.values, value.band.better == Better::lower ? 0 : 1);
+double passing_figure(const Series& series, Better better) {
+  if (series.rule != StoppingRule::quiet) return estimate(series, better);
+  return quantile(series.values, better == Better::lower ? 0 : 1);
+}
+
+double own_figure(const GatedValue& value) { return passing_figure(value.own, value.band.better); }
+
+// Whether a program's time shows that it is no slower than the one that gave `figure`.
+bool confirms(double figure, const Series& series, Band band) {
+  band.tolerance = std::min(band.tolerance, least_move_between_runs);
+  return !is_worse(figure, passing_figure(series, band.better), band);
 }
 
 // A reference's standing is the basis of later runs, so it takes as much evidence as a baseline.
@@ -86,36 +95,62 @@ std::optional<ValueJudgement> judge_alone(const Situation& situation, const Gate
 // The candidate's figures, had the partner's been `anchor` in every round.
 Series paired_series(const Situation& situation, const GatedValue& value, double anchor) {
   Series series = value.own;
-  const bool is_exact =
-      series.rule == StoppingRule::exact || situation.likeness == Likeness::identical;
-  series.rule = is_exact ? StoppingRule::exact : StoppingRule::paired;
+  if (series.rule != StoppingRule::exact) series.rule = StoppingRule::paired;
   for (std::size_t round = 0; round < series.values.size(); ++round) {
     const double ratio = value.ratios[round];
     series.values[round] = std::isfinite(ratio) && anchor > 0
                                ? anchor * ratio
-                               : anchor + series.values[round] - value.partner[round];
+                               : anchor + series.values[round] - value.partner.values[round];
+  }
+  // The same bytes are no slower. They are still measured, in case they read something else too.
+  const double middle = median(series.values);
+  const bool is_counter = value.unit.empty() && !value.metric.empty();
+  if (situation.likeness == Likeness::identical &&
+      (is_counter ? locate(anchor, middle, value.band) == Position::inside
+                  : measure_alike(anchor, middle, value.band))) {
+    return {StoppingRule::exact, {anchor}};
   }
   return series;
 }
 
-void mark_drift(const GatedValue& value, const Band& band, ValueJudgement& judged) {
-  const double own = own_figure(value);
+Check paired_check(const GatedValue& value, const Series& series, double baseline,
+                   Verdict verdict) {
+  Check check = check_of(value, series, baseline, verdict);
+  check.scaled = std::exchange(check.measured, median(value.own.values));
+  check.partner = median(value.partner.values);
+  return check;
+}
+
+void mark_drift(const GatedValue& value, double own, const Band& band, ValueJudgement& judged) {
   const bool is_past = is_worse(*value.committed, own, band);
   judged.check.verdict = settle(judged.check.verdict, is_past ? Record::exceeded : Record::holds);
   if (is_past) judged.reasons.emplace_back(reason::Drifted{value.unit, own, *value.committed});
 }
 
+// Where a rebuilt commit stands, as far as its time shows. A figure that it cannot hold is not its.
+std::optional<double> standing_by_time(const GatedValue& value) {
+  if (confirms(*value.committed, value.partner, value.band)) return value.committed;
+  const double figure = passing_figure(value.partner, value.band.better);
+  const bool holds =
+      has_waited_enough(value.partner) && !is_worse(*value.committed, figure, value.band);
+  return holds ? std::optional(figure) : std::nullopt;
+}
+
 std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
                                                  const GatedValue& value) {
   if (!value.committed || !value.partner_committed) return judge_alone(situation, value);
-  const Series series = paired_series(situation, value, *value.partner_committed);
+  const auto standing = value.partner_is_proven ? value.partner_committed : standing_by_time(value);
+  if (!standing && !has_waited_enough(value.partner)) return std::nullopt;
+  const Series series = paired_series(situation, value, standing.value_or(*value.committed));
   const auto verdict = decide(series, {*value.committed, *value.committed, value.band});
   if (!verdict || (situation.is_recording() && !enough_to_record(series))) return std::nullopt;
 
-  ValueJudgement judged{check_of(value, series, value.committed, *verdict)};
-  judged.standing = *judged.check.measured;
+  ValueJudgement judged{paired_check(value, series, *value.committed, *verdict)};
+  judged.standing = judged.check.scaled;
+  judged.partner_standing = standing;
   if (verdict == Verdict::pass) {
-    mark_drift(value, widened(value.band, drift_beside_reference), judged);
+    mark_drift(value, value.own_best.value_or(own_figure(value)),
+               widened(value.band, drift_beside_reference), judged);
   } else {
     judged.to_record = judged.standing;
   }
@@ -123,7 +158,7 @@ std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
 }
 
 std::optional<ValueJudgement> judge_by_base(const Situation& situation, const GatedValue& value) {
-  const double base = median(value.partner);
+  const double base = median(value.partner.values);
   const Series series = paired_series(situation, value, base);
   const Bounds bounds =
       bounds_around_base(base, value.partner_committed, value.committed, value.band);
@@ -131,7 +166,7 @@ std::optional<ValueJudgement> judge_by_base(const Situation& situation, const Ga
   const bool is_new = !value.committed && situation.has_profile();
   if (!verdict || (is_new && !enough_to_record(value.own))) return std::nullopt;
 
-  ValueJudgement judged{check_of(value, series, bounds.limit, *verdict)};
+  ValueJudgement judged{paired_check(value, series, bounds.limit, *verdict)};
   if (bounds.limit != base) {
     judged.reasons.emplace_back(reason::Allowance{value.unit, *value.partner_committed,
                                                   *value.committed, base, bounds.limit});
@@ -143,45 +178,100 @@ std::optional<ValueJudgement> judge_by_base(const Situation& situation, const Ga
   // allowance that the pair needs.
   const bool scales =
       value.committed && value.partner_committed && value.own.rule != StoppingRule::exact;
-  judged.standing = scales ? moved_like(*value.partner_committed, base, *judged.check.measured)
+  double standing = scales ? moved_like(*value.partner_committed, base, *judged.check.scaled)
                            : estimate(value.own, value.band.better);
   if (!value.committed || verdict != Verdict::pass) {
     if (is_new) judged.check.verdict = settle(*verdict, Record::absent);
-    judged.to_record = judged.standing;
-    return judged;
+    judged.to_record = standing;
+  } else {
+    // What passed beside its base must also pass beside itself, once it is kept.
+    if (!scales || locate(*value.committed, standing, value.band) != Position::inside) {
+      standing = *value.committed;
+    }
+    mark_drift(value, own_figure(value), value.band, judged);
   }
-  // What passed beside its base must also pass beside itself, once it is kept.
-  if (!scales || locate(*value.committed, judged.standing, value.band) != Position::inside) {
-    judged.standing = *value.committed;
+  // The base may be slower than its own baseline says, so the pair does not show where this stands.
+  if (confirms(standing, value.own, value.band)) judged.standing = standing;
+  const bool waits =
+      !judged.standing && needs_standing(situation) && !has_waited_enough(value.partner);
+  return waits ? std::nullopt : std::optional(judged);
+}
+
+// Why the partner's time does not let the pair vouch for the committed figure, if it does not.
+std::optional<reason::NotReproduced> distance_from_record(const GatedValue& value, Against against,
+                                                          const ValueJudgement& paired) {
+  if (!value.partner_is_proven && value.partner_committed && !paired.partner_standing) {
+    return reason::NotReproduced{value.unit, passing_figure(value.partner, value.band.better),
+                                 *value.committed, value.band.tolerance, true};
   }
-  mark_drift(value, value.band, judged);
+  if (!value.partner_best) return std::nullopt;
+  double record = value.partner_committed.value_or(*value.committed);
+  // A change may record the machine anew, which its diff shows.
+  if (against == Against::base && is_worse(record, *value.committed, {0, 0, value.band.better})) {
+    record = *value.committed;
+  }
+  Band limit = value.band;
+  limit.tolerance = std::max(limit.tolerance, value.max_drift.value_or(default_max_drift));
+  if (!is_worse(record, *value.partner_best, limit)) return std::nullopt;
+  return reason::NotReproduced{value.unit, *value.partner_best, record, limit.tolerance};
+}
+
+// The committed figure decides, and the partner is only shown.
+std::optional<ValueJudgement> judge_despite_partner(const Situation& situation,
+                                                    const GatedValue& value) {
+  auto judged = judge_alone(situation, value);
+  if (judged) judged->check.partner = median(value.partner.values);
   return judged;
 }
 
 std::optional<ValueJudgement> judge_pair(const Situation& situation, Against against,
                                          const GatedValue& value) {
+  const bool is_in_doubt = situation.likeness == Likeness::doubtful && value.committed;
+  if (is_in_doubt && situation.is_recording()) return judge_despite_partner(situation, value);
   auto paired = against == Against::base ? judge_by_base(situation, value)
                                          : judge_by_reference(situation, value);
-  if (!paired || situation.likeness != Likeness::doubtful || !value.committed ||
-      fails(paired->check.verdict, false)) {
+  if (!paired || !value.committed || fails(paired->check.verdict, false)) return paired;
+  const auto distance = distance_from_record(value, against, *paired);
+  if (!is_in_doubt && !distance) return paired;
+  if (!is_in_doubt && !value.max_drift) {
+    paired->reasons.emplace_back(reason::NotReproducedYet{*distance});
     return paired;
   }
+
   // Both sides may have slowed down together, which only the committed figure can show.
-  auto alone = judge_alone(situation, value);
-  if (alone && !fails(alone->check.verdict, false)) return paired;
-  if (alone) alone->reasons.emplace_back(reason::DriftNotForgiven{});
-  return alone;
+  auto alone = judge_despite_partner(situation, value);
+  if (alone) alone->partner_standing = paired->partner_standing;
+  if (alone && !fails(alone->check.verdict, false)) {
+    const bool pair_agrees = !distance && paired->check.verdict != Verdict::improved;
+    return pair_agrees ? paired : alone;
+  }
+  if (is_in_doubt) {
+    if (alone) alone->reasons.emplace_back(reason::DriftNotForgiven{});
+    return alone;
+  }
+  if (!has_waited_enough(value.partner)) return std::nullopt;
+  ValueJudgement unvouched{check_of(value, value.own, value.committed, Verdict::unsteady)};
+  unvouched.check.partner = paired->check.partner;
+  unvouched.partner_standing = paired->partner_standing;
+  unvouched.reasons = {*distance};
+  return unvouched;
 }
 
 }  // namespace
+
+bool measure_alike(double partner, double own, Band band) {
+  band.tolerance = std::max(band.tolerance, largest_layout_effect);
+  return locate(partner, own, band) == Position::inside;
+}
 
 std::optional<ValueJudgement> judge_value(const Situation& situation, Against against,
                                           const GatedValue& value) {
   const bool is_pair = against == Against::base || against == Against::reference;
   auto judged = is_pair ? judge_pair(situation, against, value) : judge_alone(situation, value);
+  if (!judged) return judged;
   // A counter that falls to 0 has usually stopped counting.
-  const double before = value.committed.value_or(is_pair ? median(value.partner) : 0);
-  if (judged && before > 0 && median(value.own.values) == 0) {
+  const double before = value.committed.value_or(is_pair ? median(value.partner.values) : 0);
+  if (before > 0 && median(value.own.values) == 0) {
     judged->reasons.emplace_back(reason::FellToZero{value.metric, before});
   }
   return judged;

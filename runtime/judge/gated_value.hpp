@@ -18,16 +18,31 @@ struct GatedValue {
   std::optional<double> partner_committed{};
 
   Series own{};
-  std::vector<double> partner{};  ///< One for each of `own`, in a pair.
-  std::vector<double> ratios{};   ///< NaN where the partner's value was 0.
+  /// In a pair. Its budget is spent once the wait for a quiet moment is.
+  Series partner{};
+  std::vector<double> ratios{};  ///< One for each of `own`; NaN where the partner's value was 0.
+  bool partner_is_proven = true;
+  /// Of the median or ratio only: the best turn or process of each side, and the policy's limit.
+  std::optional<double> own_best{};
+  std::optional<double> partner_best{};
+  std::optional<double> max_drift{};
 };
 
 struct ValueJudgement {
   Check check;
   std::optional<double> to_record{};  ///< Absent where the committed value stands.
-  double standing = 0;                ///< The program's own value, on the baseline's scale.
+  /// Each side's value on the baseline's scale, if it may stand for the figure from now on.
+  std::optional<double> standing{};
+  std::optional<double> partner_standing{};
   Reasons reasons{};
 };
+
+/// Moving code, or merely the pages of its file, changes a host loop's time by up to about this
+/// much.
+constexpr double largest_layout_effect = 0.1;
+
+/// Whether two sides with the same bytes measure as alike as such sides do.
+bool measure_alike(double partner, double own, Band band);
 
 /// Nothing while another round is needed.
 std::optional<ValueJudgement> judge_value(const Situation& situation, Against against,

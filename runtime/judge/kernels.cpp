@@ -197,6 +197,11 @@ class KernelJudge {
     if (release_ != nullptr) compare_with_release(kernel, policy, judged);
     apply_limits(kernel, policy, judged);
 
+    for (Check& check : result.checks) {
+      if (!is_paired) break;
+      check.partner = check.baseline;
+      check.scaled = check.measured;
+    }
     std::stable_sort(
         result.checks.begin(), result.checks.end(),
         [](const Check& left, const Check& right) { return left.verdict > right.verdict; });

@@ -54,11 +54,17 @@ bool welcomes_new_kernels(const Situation& situation) {
                                     std::all_of(policies.begin(), policies.end(), has_limits));
 }
 
+Policy without_unmeasured_limit(Policy configured, const Policy& committed) {
+  if (!committed.max_drift && configured.max_drift == default_max_drift)
+    configured.max_drift.reset();
+  return configured;
+}
+
 Reasons unreviewed_changes(const Situation& situation) {
   Reasons reasons;
   if (situation.is_recording()) return reasons;
   for (const auto& [profile, reviewed] : reviewed_policies(situation)) {
-    if (*reviewed == situation.policy) continue;
+    if (*reviewed == without_unmeasured_limit(situation.policy, *reviewed)) continue;
     if (profile.empty()) {
       reasons.emplace_back(reason::PolicyLoosened{*reviewed, situation.policy});
     } else {

@@ -70,8 +70,7 @@ std::optional<Verdict> decide_by_quiet_moments(const Series& series, const Bound
   }
   const auto count = static_cast<std::ptrdiff_t>(series.values.size());
   if (count_at(Position::worse, series, bounds) < count) return Verdict::pass;
-  if (!repeats_exactly(series) && !is_clearly_worse(series, bounds) &&
-      !exhausted(series, confirming_rounds)) {
+  if (!is_clearly_worse(series, bounds) && !has_waited_enough(series)) {
     return std::nullopt;
   }
   return position == Position::worse ? Verdict::regressed : Verdict::pass;
@@ -125,6 +124,10 @@ std::optional<Verdict> decide(const Series& series, const Bounds& bounds) {
   if (series.rule == StoppingRule::exact) return decide_exactly(series, bounds);
   if (series.rule == StoppingRule::quiet) return decide_by_quiet_moments(series, bounds);
   return decide_by_votes(series, bounds);
+}
+
+bool has_waited_enough(const Series& series) {
+  return repeats_exactly(series) || exhausted(series, confirming_rounds);
 }
 
 bool enough_to_record(const Series& series) {

@@ -38,6 +38,9 @@ struct Bounds {
 /// pass, improved, regressed or unsteady; nothing while another process is needed.
 std::optional<Verdict> decide(const Series& series, const Bounds& bounds);
 
+/// Whether further rounds would not change a figure's best, or the budget allows none.
+bool has_waited_enough(const Series& series);
+
 /// Whether there are enough figures to record a baseline.
 bool enough_to_record(const Series& series);
 

@@ -35,6 +35,9 @@ struct KeptCase {
   /// The program's own figures on the baseline's scale. They differ from `entry` where it had
   /// moved within the band, which an update must not forgive.
   Expectation standing;
+  /// False for a rebuilt commit that is not known to be the figures' origin. Its time has to show
+  /// it.
+  bool is_proven = true;
 };
 
 struct KeptReference {
@@ -47,9 +50,8 @@ using Partner = std::variant<NoPartner, BaseBuild, BaseWithoutTest, KeptReferenc
 /// How what the two sides run, load and read compares.
 enum class Likeness {
   separate,   ///< The partner uses nothing that the change altered.
-  identical,  ///< All of it is the same, byte for byte.
+  identical,  ///< Both hold the same files, byte for byte.
   doubtful,   ///< They may share something that the change altered.
-  entangled,  ///< They do, so the partner is not measured.
 };
 
 struct OtherRelease {

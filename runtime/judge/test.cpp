@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "judge/gated_value.hpp"
 #include "judge/rule.hpp"
 #include "judge/settlement.hpp"
 #include "model/relative.hpp"
@@ -12,8 +13,6 @@ namespace perfband {
 namespace {
 
 constexpr double crowded_share = 0.25;
-// Moving code by a few bytes changes a host loop's time by up to about this much.
-constexpr double largest_layout_effect = 0.1;
 
 using Cases = std::vector<CaseJudgement>;
 
@@ -113,7 +112,7 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
     }
   }
   const bool has_partner = judged.against > Against::baseline;
-  if (has_partner && situation.likeness == Likeness::identical) {
+  if (has_partner && situation.likeness == Likeness::identical && !fails(judged.verdict, false)) {
     reasons.emplace_back(reason::Identical{});
   }
   if (judged.against == Against::baseline && situation.is_keepable && !situation.is_recording() &&
@@ -186,7 +185,8 @@ TestJudgement judge_test(const Situation& situation, TestEvidence evidence) {
   for (const CaseJudgement& item : cases) {
     judged.verdict = worse_of(judged.verdict, verdict_for_test(item.result), judged.advisory);
   }
-  if (!situation.has_profile() && situation.likeness == Likeness::entangled) {
+  if (pair_alone && situation.likeness == Likeness::doubtful &&
+      !fails(judged.verdict, judged.advisory)) {
     judged.verdict = Verdict::error;
     judged.cause = {reason::NoIndependentBase{}};
   } else if (!situation.has_profile() && !pair_alone && judged.verdict == Verdict::new_case) {

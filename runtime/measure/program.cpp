@@ -32,15 +32,16 @@ bool has_placeholder(const std::vector<std::string>& words) {
 
 }  // namespace
 
-Program::Program(TestSpec spec, double deadline)
+Program::Program(TestSpec spec)
     : spec_(std::move(spec)),
       format_(format_named(spec_.format)),
-      deadline_(deadline),
+      deadline_(monotonic_seconds() + spec_.timeout),
       names_output_(has_placeholder(spec_.arguments) || has_placeholder(spec_.environment)),
       uses_flags_(format_.arguments != nullptr && !names_output_) {}
 
 Program Program::alike(TestSpec spec) const {
-  Program other(std::move(spec), deadline_);
+  spec.timeout = spec_.timeout;
+  Program other(std::move(spec));
   if (chosen_) other.narrow_to(chosen_);
   return other;
 }
@@ -129,23 +130,24 @@ void Program::fail_with_its_errors(const Process& process, const Path& output) c
   process.fail(what);
 }
 
-void Program::survey(Footprint& used) const {
-  const ResultSlot slot(ResultSlot::Writes::counted);
+Footprint Program::watch() const { return watch(ResultSlot(ResultSlot::Writes::ignored)); }
+
+Footprint Program::watch(const ResultSlot& slot) const {
   Launch watched = launch(slot.file(), {}, 1);
   watched.watch_log = slot.watch_log();
-  Process process(watched);
-  process.wait();
-  used = read_footprint(slot.watch_log());
-  if (process.exit_status() != 0) {
-    kill_leftover_processes(0);
-    fail_with_its_errors(process, slot.file());
+  watched.deadline = monotonic_seconds() + std::min(spec_.timeout, sampling::most_watched_seconds);
+  bool ended_well = false;
+  try {
+    Process process(watched);
+    process.wait();
+    ended_well = process.exit_status() == 0;
+  } catch (const RunFailure&) {
+    // If it fails unwatched too, that run will say why.
   }
-  refuse_leftover_processes();
-  if (used.overwritten.count(slot.file()) != 0 && slot.was_rewritten()) {
-    process.fail(
-        "had several processes write its result file, so only the last would count; let one "
-        "process write it, or give each a test of its own");
-  }
+  kill_leftover_processes(ended_well ? 0.5 : 0);
+  Footprint used = read_footprint(slot.watch_log());
+  if (!ended_well && used.gap.empty()) used.gap = "the watched run failed";
+  return used;
 }
 
 Measurement Program::collect(Process& process, const ResultSlot& slot) const {
@@ -153,7 +155,14 @@ Measurement Program::collect(Process& process, const ResultSlot& slot) const {
   if (process.exit_status() != 0) fail_with_its_errors(process, slot.file());
   refuse_leftover_processes();
   // One process may well write it again and again, which only a watched run can tell.
-  if (Footprint unused; slot.was_rewritten()) survey(unused);
+  if (slot.was_rewritten()) {
+    const ResultSlot watched(ResultSlot::Writes::counted);
+    if (watch(watched).overwritten.count(watched.file()) != 0 && watched.was_rewritten()) {
+      process.fail(
+          "had several processes write its result file, so only the last would count; let one "
+          "process write it, or give each a test of its own");
+    }
+  }
 
   const Path output = slot.file();
   const bool printed = !names_output_ && !std::filesystem::exists(output);

@@ -15,9 +15,10 @@ namespace perfband {
 /// A test's benchmark, in this build, the base's or a kept reference. Every fault is a RunFailure.
 class Program {
  public:
-  Program(TestSpec spec, double deadline);
+  /// `spec` must have its own environment. Its TIMEOUT counts from now.
+  explicit Program(TestSpec spec);
 
-  /// Another side's program, with the same deadline and chosen cases.
+  /// Another side's program, with the same chosen cases. Its TIMEOUT is this one's, from now.
   [[nodiscard]] Program alike(TestSpec spec) const;
 
   [[nodiscard]] const TestSpec& spec() const { return spec_; }
@@ -34,9 +35,9 @@ class Program {
   /// `repetitions` applies to steerable host programs.
   [[nodiscard]] Measurement run(const std::vector<std::string>& selectors, int repetitions) const;
 
-  /// Runs it once, watched, to learn what it uses. That is no measurement. `used` is filled in even
-  /// if it fails.
-  void survey(Footprint& used) const;
+  /// Runs it once to learn what it uses, as far as that works. It is no measurement, and whatever
+  /// goes wrong in it may be the watching's fault.
+  [[nodiscard]] Footprint watch() const;
 
   /// The parts of run(), for a caller that offers the process turns in between.
   [[nodiscard]] ResultSlot result_slot() const;
@@ -46,6 +47,7 @@ class Program {
 
  private:
   [[nodiscard]] Measurement read(const Path& file, const std::string& name) const;
+  [[nodiscard]] Footprint watch(const ResultSlot& slot) const;
   [[noreturn]] void fail_with_its_errors(const Process& process, const Path& output) const;
 
   TestSpec spec_;

@@ -22,8 +22,9 @@ void charge_waiting_time(std::vector<Reading>& readings) {
   double round_seconds = 0;
   for (const Reading& reading : readings) round_seconds += reading.seconds;
   for (Reading& reading : readings) {
-    if (reading.partner || reading.candidate.is_ratio) continue;
-    reading.seconds = std::min(round_seconds, sampling::cases_sharing_a_budget * reading.seconds);
+    reading.waited_seconds =
+        std::min(round_seconds, sampling::cases_sharing_a_budget * reading.seconds);
+    if (!reading.partner && !reading.candidate.is_ratio) reading.seconds = reading.waited_seconds;
   }
 }
 
@@ -46,8 +47,6 @@ void summarise(Case& measured) {
   add_sample_statistics(measured);
   measured.samples = {};
 }
-
-}  // namespace
 
 std::vector<CaseJudgement> judge_in_rounds(Sampler& sampler, const NameFilter& chosen,
                                            const Situation& situation, const RoundHooks& hooks) {
@@ -96,6 +95,32 @@ std::vector<CaseJudgement> judge_in_rounds(Sampler& sampler, const NameFilter& c
     }
     readings = sampler.next_round(names, unbroken > 0 ? Order::after_earlier_cases : Order::any);
   }
+}
+
+}  // namespace
+
+std::vector<CaseJudgement> time_cases(Sides& sides, const NameFilter& chosen,
+                                      const Situation& situation, const RoundHooks& hooks) {
+  const auto take_rounds = [&](Sampler& sampler) {
+    return judge_in_rounds(sampler, chosen, situation, hooks);
+  };
+  try {
+    const bool gains_from_turns =
+        !sides.candidate().on_gpu() || sides.partner() || !sides.reference().empty();
+    const auto sampler = gains_from_turns ? turn_sampler(sides) : nullptr;
+    return take_rounds(sampler ? *sampler : *whole_process_sampler(sides));
+  } catch (const FailedTogether&) {
+    kill_leftover_processes(0);
+    sides.partner_names.clear();
+  }
+  auto cases = take_rounds(*whole_process_sampler(sides));
+  const auto failed_alone = [](const CaseJudgement& item) {
+    return item.result.verdict == Verdict::error || item.result.pairing == Pairing::unpaired;
+  };
+  if (std::none_of(cases.begin(), cases.end(), failed_alone)) {
+    sides.remarks.emplace_back(reason::OneAtATime{});
+  }
+  return cases;
 }
 
 }  // namespace perfband

@@ -16,8 +16,9 @@ struct RoundHooks {
   std::function<void(int rounds, std::size_t open_cases, std::size_t all_cases)> progress;
 };
 
-/// Takes rounds of the cases that the judge asks for, until it has judged them all.
-std::vector<CaseJudgement> judge_in_rounds(Sampler& sampler, const NameFilter& chosen,
-                                           const Situation& situation, const RoundHooks& hooks);
+/// Takes rounds of the cases that the judge asks for, until it has judged them all: in turns
+/// where that helps and the programs can, and otherwise as whole processes.
+std::vector<CaseJudgement> time_cases(Sides& sides, const NameFilter& chosen,
+                                      const Situation& situation, const RoundHooks& hooks);
 
 }  // namespace perfband

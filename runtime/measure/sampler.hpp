@@ -28,6 +28,7 @@ class Sides {
   /// change under test may be the fix.
   void with_partner(const std::function<void(const Program&)>& action);
 
+  bool are_identical = false;
   Facts context;
   Reasons remarks;
   /// Whole runs of programs that turned down the offer of turns, kept as their first round.

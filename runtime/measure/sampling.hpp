@@ -24,6 +24,7 @@ constexpr double shortest_turn_seconds = 0.0002;
 constexpr double fewest_iterations_a_turn = 6;
 constexpr int lone_cycles = 9;
 constexpr int paired_cycles = 11;
+constexpr int identical_cycles = 5;  ///< In a first round, which has only to show a large gap.
 constexpr int relative_cycles = 21;
 constexpr int gpu_cycles = 3;  ///< For a GPU program without perfband's device harness.
 /// Google Benchmark goes through all of a program's names at each turn, so in a large program
@@ -38,6 +39,8 @@ constexpr double slow_pair_seconds = 1;
 constexpr int rounds_with_free_start_up = 20;
 
 constexpr double cases_sharing_a_budget = 8;
+
+constexpr double most_watched_seconds = 300;
 
 /// After a round that the machine spoiled, to let a hot card cool.
 constexpr double pause_seconds = 0.25;

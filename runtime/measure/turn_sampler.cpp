@@ -40,6 +40,8 @@ Case merge_turns(const std::vector<Case>& turns) {
     if (!turn.disturbance.empty()) merged.disturbance = turn.disturbance;
   }
   merged.median = median(figures);
+  // A ratio is low whenever its denominator was disturbed.
+  if (!merged.is_ratio) merged.quickest_turn = quantile(figures, 0);
   for (auto& [metric, value] : merged.metrics) {
     std::vector<double> values;
     for (const Case& turn : turns) {
@@ -196,6 +198,8 @@ class TurnSampler : public Sampler {
     if (!is_parallel && !cores_.empty()) pace.core = cores_[round_ % cores_.size()];
     if (!is_pair) return pace;
     pace.cycles = references_.empty() ? sampling::paired_cycles : sampling::relative_cycles;
+    if (sides_.are_identical && round_ == 0 && references_.empty())
+      pace.cycles = sampling::identical_cycles;
     if (is_parallel || !references_.empty()) return pace;
     double iteration = 0;
     for (const auto& [name, turns] : turns_[Side::candidate]) {

@@ -20,10 +20,17 @@ struct BaselineCase {
   UnknownMembers unknown;
 };
 
+/// The program that a baseline's figures stand for, so that a rebuilt commit can be told from it.
+struct Origin {
+  std::string seal;  ///< Of its sources and build, and of the figures; empty if it is not known.
+  std::map<std::string, Standing> standings;  ///< Only of the cases that have one.
+};
+
 /// One test's committed figures on one profile.
 struct Baseline {
   Policy policy;
   Facts measured_with;
+  Origin origin;
   std::map<std::string, BaselineCase> cases;
 
   UnknownMembers unknown;

@@ -38,8 +38,9 @@ struct Case {
   std::optional<Better> better;  ///< The median's own direction, where its source states one.
   std::vector<double> samples;   ///< In the order taken; empty if the source gave only a figure.
   std::size_t sample_count = 0;
-  std::optional<double> tail;  ///< The samples' 95th percentile, which outlasts them.
-  Metrics metrics;             ///< A value that was not finite is NaN.
+  std::optional<double> quickest_turn;  ///< Where its process took turns.
+  std::optional<double> tail;           ///< The samples' 95th percentile, which outlasts them.
+  Metrics metrics;                      ///< A value that was not finite is NaN.
 
   /// "timer", "cache" and "statistic": figures that differ in one of them cannot be compared.
   Facts method;

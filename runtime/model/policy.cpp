@@ -8,19 +8,9 @@
 #include "base/text.hpp"
 
 namespace perfband {
-namespace {
-
-// Settings pass through text with ten digits.
-bool same_setting(std::optional<double> left, std::optional<double> right) {
-  if (!left || !right) return !left && !right;
-  return std::abs(*left - *right) <= 1e-9 * std::abs(*left);
-}
-
-}  // namespace
-
 bool operator==(const MetricRule& left, const MetricRule& right) {
-  return left.better == right.better && same_setting(left.tolerance, right.tolerance) &&
-         same_setting(left.floor, right.floor) && left.across_retuning == right.across_retuning;
+  return left.better == right.better && same_number(left.tolerance, right.tolerance) &&
+         same_number(left.floor, right.floor) && left.across_retuning == right.across_retuning;
 }
 
 CaseTolerance parse_case_tolerance(std::string_view text) {
@@ -37,15 +27,15 @@ std::string format_case_tolerance(const CaseTolerance& rule) {
 }
 
 bool operator==(const CaseTolerance& left, const CaseTolerance& right) {
-  return left.pattern == right.pattern && same_setting(left.tolerance, right.tolerance);
+  return left.pattern == right.pattern && same_number(left.tolerance, right.tolerance);
 }
 
 bool operator==(const Policy& left, const Policy& right) {
-  return same_setting(left.tolerance, right.tolerance) && same_setting(left.floor, right.floor) &&
+  return same_number(left.tolerance, right.tolerance) && same_number(left.floor, right.floor) &&
          left.advisory == right.advisory && left.better == right.better &&
          left.metrics == right.metrics && left.reference == right.reference &&
          left.limits == right.limits && left.case_tolerances == right.case_tolerances &&
-         left.shared_gpu == right.shared_gpu;
+         same_number(left.max_drift, right.max_drift) && left.shared_gpu == right.shared_gpu;
 }
 
 double timer_step(const std::string& timer) {
@@ -80,6 +70,7 @@ Policy stricter(const Policy& configured, const Policy& committed, const std::st
   if (configured.floor.value_or(step) < committed.floor.value_or(step)) {
     result.floor = configured.floor;
   }
+  if (configured.max_drift) result.max_drift = std::min(configured.max_drift, committed.max_drift);
   result.advisory = configured.advisory && committed.advisory;
   result.shared_gpu = configured.shared_gpu && committed.shared_gpu;
   for (const auto& [name, limit] : configured.limits) {

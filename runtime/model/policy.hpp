@@ -30,6 +30,8 @@ struct CaseTolerance {
 CaseTolerance parse_case_tolerance(std::string_view text);
 std::string format_case_tolerance(const CaseTolerance& rule);
 
+constexpr double default_max_drift = 0.5;
+
 /// All that can loosen a test's gate.
 struct Policy {
   double tolerance = 0.05;
@@ -40,7 +42,9 @@ struct Policy {
   std::string reference;                       ///< The family that RELATIVE_TO names.
   Metrics limits;                              ///< A static test's ceilings.
   std::vector<CaseTolerance> case_tolerances;  ///< The first that matches replaces `tolerance`.
-  bool shared_gpu = false;                     ///< Other processes' work spoils no round.
+  /// How much worse than its record a partner may be at its best. Earlier releases stored none.
+  std::optional<double> max_drift;
+  bool shared_gpu = false;  ///< Other processes' work spoils no round.
 };
 
 /// A host's speed, as earlier releases stored it. It is written back as it was, and has no effect.
@@ -63,6 +67,10 @@ struct Expectation {
   std::optional<double> tolerance;  ///< The case's own, which wins over the policy's.
   std::optional<Better> better;     ///< The same.
 };
+
+/// A program's own figures over the recorded ones, where it passed at a distance from them. The
+/// keys are metrics' names, and "median" for the median or ratio.
+using Standing = Metrics;
 
 bool operator==(const MetricRule& left, const MetricRule& right);
 bool operator==(const CaseTolerance& left, const CaseTolerance& right);

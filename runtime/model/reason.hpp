@@ -141,6 +141,20 @@ struct Drifted {
 struct DriftNotForgiven {
   static constexpr auto code = "drift_not_forgiven";
 };
+/// The partner never came near its record.
+struct NotReproduced {
+  static constexpr auto code = "not_reproduced";
+  std::string unit;
+  double best = 0;
+  double record = 0;
+  double limit = 0;
+  bool is_rebuilt = false;  ///< A commit that is not known to be the figure's origin.
+};
+/// The same, under a baseline from before there was a limit.
+struct NotReproducedYet {
+  static constexpr auto code = "not_reproduced_yet";
+  NotReproduced distance;
+};
 struct DependsOnOrder {
   static constexpr auto code = "depends_on_order";
   double change = 0;  ///< After the earlier cases, against without them.
@@ -319,16 +333,33 @@ struct DeviceDebugBase {
   static constexpr auto code = "device_debug_base";
   std::string file;
 };
-struct UsesAlteredFile {
-  static constexpr auto code = "uses_altered_file";
-  std::string file;
-};
 /// Why the two sides may share something that the change altered.
 struct Doubt {
   static constexpr auto code = "doubt";
-  enum class Cause { unwatched, server, one_source_tree };
-  Cause cause = Cause::unwatched;
+  enum class Cause { altered_file, server, one_source_tree };
+  Cause cause = Cause::altered_file;
   std::string subject;
+};
+struct Unwatched {
+  static constexpr auto code = "unwatched";
+  std::string cause;
+};
+struct ReferenceNotKept {
+  static constexpr auto code = "reference_not_kept";
+  std::string cause;
+};
+/// A copy did not measure as its original did.
+struct BadCopy {
+  static constexpr auto code = "bad_copy";
+  std::vector<std::string> cases;
+  std::string failure;  ///< Empty if it ran, and did more or less work.
+};
+struct ReferenceKept {
+  static constexpr auto code = "reference_kept";
+};
+struct ReferenceUnusable {
+  static constexpr auto code = "reference_unusable";
+  std::string cause;
 };
 struct ReferenceDropped {
   static constexpr auto code = "reference_dropped";
@@ -354,8 +385,10 @@ using Reason = std::variant<
     reason::PolicyLoosened, reason::CallChanged, reason::FactChanged, reason::OnlyInBase,
     reason::Identical, reason::Crowded, reason::MaybeLayout, reason::NoReference,
     reason::NoIndependentBase, reason::PartnerFailed, reason::OneAtATime, reason::DeviceDebug,
-    reason::DeviceDebugBase, reason::UsesAlteredFile, reason::Doubt, reason::ReferenceDropped,
-    reason::SharedGpu, reason::UnusedPattern, reason::UnrecordedSoftware>;
+    reason::DeviceDebugBase, reason::NotReproduced, reason::NotReproducedYet, reason::Unwatched,
+    reason::ReferenceNotKept, reason::BadCopy, reason::ReferenceKept, reason::ReferenceUnusable,
+    reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
+    reason::UnrecordedSoftware>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);

@@ -22,10 +22,16 @@ struct TestSpec {
   std::vector<std::string> arguments;  ///< ARGS, and COMMAND's words after the first.
   std::string filter;
   std::vector<std::string> environment;
-  bool has_whole_environment = false;  ///< With the test's property, which older specs lack.
+  std::vector<std::string> modifications;    ///< The test's ENVIRONMENT_MODIFICATION property.
+  std::vector<std::string> preset_settings;  ///< Those of a preset's variables that are in effect.
+  /// How much of its environment it states. Earlier releases left the rest to be inherited.
+  enum class Stated { keyword, keyword_and_property, all };
+  Stated stated_environment = Stated::all;
+  std::vector<std::string> library_path;  ///< A copy's own libraries.
   Path working_directory;
   std::vector<Path> data;
-  Path file;  ///< The spec's own.
+  std::vector<Path> target_files;  ///< Of DEPENDS, and of the other targets that the call names.
+  Path file;                       ///< The spec's own.
   ProjectFolders folders;
   bool is_built = false;  ///< The program is a target of the project.
   bool is_bundled = false;
@@ -52,6 +58,7 @@ struct Manifest {
   std::vector<ListedTest> tests;
   std::vector<std::string> configurations;  ///< Empty under single-config generators.
   Path source_dir;
+  std::string build_target;   ///< Builds all that the tests may load.
   std::string update_target;  ///< Empty in a bundle, which has no build system.
 };
 

@@ -5,8 +5,19 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/reason.hpp"
 
 namespace perfband {
+
+bool partner_failed(const TestResult& result) {
+  const auto& cases = result.cases;
+  const auto lost_it = [](const CaseResult& item) {
+    return has_code(item.notes, reason::Unpaired::code);
+  };
+  return std::none_of(cases.begin(), cases.end(), is_paired) &&
+         (has_code(result.notes, reason::PartnerFailed::code) ||
+          std::any_of(cases.begin(), cases.end(), lost_it));
+}
 
 Verdict verdict_for_test(const CaseResult& item) {
   return std::max(item.checks.empty() ? Verdict::skipped : Verdict::pass, item.verdict);

@@ -23,6 +23,7 @@ struct TestResult {
   std::string profile;  ///< Empty where the run ended before one was known.
   std::string run_id;
   std::string baseline_digest;
+  std::string origin;  ///< In an update: a digest of the program's sources and build, if known.
 
   Verdict verdict = Verdict::error;
   std::string message;  ///< Why the whole test was skipped or failed, where no case tells.
@@ -36,9 +37,10 @@ struct TestResult {
   bool paired = false;     ///< With a base build.
   bool advisory = false;   ///< As applied: CMake and the baseline both say so.
 
-  // These two shape the advice, and are not stored.
-  bool has_profile = true;  ///< Its baselines had a folder.
-  std::string base;         ///< The build or bundle that it was paired with.
+  // These shape the advice, and are not stored.
+  bool has_profile = true;                   ///< Its baselines had a folder.
+  std::vector<std::string> preset_settings;  ///< Which an update needs as well.
+  std::string base;                          ///< The build or bundle that it was paired with.
 
   Policy policy;        ///< CMake's, which an update writes to the baseline.
   Facts measured_with;  ///< Build type, compiler, driver, call.
@@ -47,6 +49,9 @@ struct TestResult {
 };
 
 inline bool fails(const TestResult& result) { return fails(result.verdict, result.advisory); }
+
+/// Whether it had a partner that failed in every case, so that nothing was paired.
+bool partner_failed(const TestResult& result);
 
 /// A case that was measured, with nothing to compare it with, does not make its test a skip.
 Verdict verdict_for_test(const CaseResult& item);

@@ -51,7 +51,7 @@ Verdict verdict_of(const std::vector<Check>& checks, bool advisory) {
 
 std::optional<double> change_of(const Check& check) {
   if (!check.baseline || !check.measured) return std::nullopt;
-  return relative_change(*check.baseline, *check.measured);
+  return relative_change(*check.baseline, *check.judged());
 }
 
 }  // namespace perfband

@@ -48,15 +48,20 @@ struct Check {
   /// The committed figure. In a paired case: the base build's, times the declared allowance.
   std::optional<double> baseline;
   std::optional<double> measured;
-  std::optional<Interval> interval;  ///< Of `measured`; absent after a single process.
+  std::optional<Interval> interval;  ///< Of the judged figure; absent after a single process.
   Band band;
   Verdict verdict = Verdict::pass;
+  std::optional<double> partner{};  ///< What the other side of a pair measured.
+  /// Where the pair decided: `measured` on the scale of `baseline`, by the ratio of the two sides.
+  std::optional<double> scaled{};
+
+  [[nodiscard]] std::optional<double> judged() const { return scaled ? scaled : measured; }
 };
 
 /// A case's verdict: the worst of its checks that fails, or else the worst of all.
 Verdict verdict_of(const std::vector<Check>& checks, bool advisory);
 
-/// `measured / baseline - 1`, where there is such a number.
+/// The judged figure over the baseline, less 1, where there is such a number.
 std::optional<double> change_of(const Check& check);
 
 /// `paired`: with a base build. `unpaired`: its test has a partner, but this case had none.
@@ -76,6 +81,8 @@ struct CaseResult {
   /// Of its entry in the baseline at the time, if an update would change it. Older results have
   /// none.
   std::string baseline_digest;
+  /// In an update, where this program may stand for the case's figures from now on.
+  std::optional<Standing> standing;
   std::string replaces;  ///< For a retuned kernel, the instantiation that it stands in for.
   bool gone = false;     ///< In the baseline, and the program no longer has it.
 };

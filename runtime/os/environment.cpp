@@ -31,14 +31,20 @@ std::vector<std::string> environment_settings() {
   return settings;
 }
 
+std::optional<std::string> value_under(const std::vector<std::string>& settings,
+                                       const std::string& name) {
+  for (auto setting = settings.rbegin(); setting != settings.rend(); ++setting) {
+    if (starts_with(*setting, name + "=")) return setting->substr(name.size() + 1);
+    if (*setting == name) return std::nullopt;
+  }
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
+
 void prepend_search_path(const std::string& name, std::vector<std::string> folders,
                          std::vector<std::string>& settings) {
   if (folders.empty()) return;
-  std::string rest = environment(name);
-  for (const auto& setting : settings) {
-    if (starts_with(setting, name + "=")) rest = setting.substr(name.size() + 1);
-    if (setting == name) rest.clear();
-  }
+  const std::string rest = value_under(settings, name).value_or("");
   if (!rest.empty()) folders.push_back(rest);
   settings.push_back(name + "=" + join(folders, ":"));
 }

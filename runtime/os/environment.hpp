@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,10 @@ bool environment_flag(const std::string& name);
 
 /// Every NAME=value of this process.
 std::vector<std::string> environment_settings();
+
+/// What `settings`, each NAME=value or NAME to unset it, make of this process's variable.
+std::optional<std::string> value_under(const std::vector<std::string>& settings,
+                                       const std::string& name);
 
 /// Adds a setting that puts `folders` in front of what `settings`, or else this process, has.
 void prepend_search_path(const std::string& name, std::vector<std::string> folders,

@@ -3,25 +3,13 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "base/text.hpp"
+#include "os/project_folders.hpp"
 #include "os/watch_log.hpp"
 
 namespace perfband {
-namespace {
-
-// Python checks its bytecode against the source, and drivers file compiled kernels by content. So
-// what these hold, and whether they exist, changes nothing that runs.
-bool is_compiler_cache(const std::string& path) {
-  const auto caches = {
-      "/__pycache__",          "/.nv/",        "/nvidia/GLCache",     "/mesa_shader_cache",
-      "/radv_builtin_shaders", "/AMD/VkCache", "/neo_compiler_cache", "/libsycl_cache"};
-  return std::any_of(caches.begin(), caches.end(), [&](auto name) { return contains(path, name); });
-}
-
-}  // namespace
 
 std::string stamp_of(const Path& path) {
   struct stat status {};
@@ -34,7 +22,8 @@ std::string stamp_of(const Path& path) {
 Footprint read_footprint(const Path& log) {
   Footprint footprint;
   footprint.gap = "the watched run did not end";
-  bool listens = false;
+  std::set<std::string> contacted;
+  std::set<std::string> own_addresses;
   std::map<Path, std::string> first_stamps;
   std::map<Path, std::string> unread_writers;
   std::ifstream records(log, std::ios::binary);
@@ -43,9 +32,10 @@ Footprint read_footprint(const Path& log) {
     const auto event = static_cast<WatchEvent>(head[0]);
     const std::string detail = head.substr(1);
     if (event == WatchEvent::ended) footprint.gap = text;
-    if (event == WatchEvent::connected) footprint.server = text;
-    if (event == WatchEvent::listened) listens = true;
-    if (is_compiler_cache(text)) continue;
+    if (event == WatchEvent::connected) contacted.insert(text);
+    if (event == WatchEvent::bound) own_addresses.insert(text);
+    // Python checks its bytecode against the source, so that changes nothing that runs.
+    if (contains(text, "/__pycache__")) continue;
     const Path path = text;
     if (event == WatchEvent::replaced) {
       const auto [writer, is_first] = unread_writers.try_emplace(path, detail);
@@ -61,17 +51,14 @@ Footprint read_footprint(const Path& log) {
     }
   }
   for (const auto& [path, stamp] : first_stamps) {
-    const bool is_kernels = starts_with(path.native(), "/proc/") ||
-                            starts_with(path.native(), "/sys/") ||
-                            starts_with(path.native(), "/dev/");
-    if (!is_kernels && stamp_of(path) == stamp) continue;
+    const bool is_scratch = lies_in(log.parent_path(), path);
+    if (!is_scratch && stamp_of(path) == stamp) continue;
     footprint.inputs.erase(path);
-    // A result file, for one, is looked for and then made.
-    if (!is_kernels && !starts_with(path.native(), log.parent_path().native())) {
-      footprint.keeps_state = true;
-    }
+    if (!is_scratch && !stamp.empty()) footprint.state.insert(path);
   }
-  if (listens) footprint.server.clear();
+  for (const std::string& address : contacted) {
+    if (own_addresses.count(address) == 0) footprint.server = address;
+  }
   return footprint;
 }
 

@@ -15,7 +15,7 @@ struct Footprint {
   std::map<Path, Use> inputs;  ///< With those that it did not find, less those that it changed.
   std::set<Path> outputs;
   std::set<Path> overwritten;  ///< One process replaced what another had written and none had read.
-  bool keeps_state = false;    ///< It changed an input, so the next run may differ.
+  std::set<Path> state;        ///< Inputs that it changed.
   std::string server;          ///< The address of one that it used and did not start.
   std::string gap;             ///< Why this is not all.
 };

@@ -5,13 +5,13 @@
 #include "base/text.hpp"
 
 namespace perfband {
-namespace {
 
 bool lies_in(const Path& folder, const Path& path) {
-  return !folder.empty() && (path == folder || starts_with(path.native(), folder.native() + "/"));
+  const std::string& name = path.native();
+  const std::size_t size = folder.native().size();
+  return size > 0 && starts_with(name, folder.native()) &&
+         (name.size() == size || name[size] == '/');
 }
-
-}  // namespace
 
 const Path* ProjectFolders::root_of(const Path& path) const {
   const bool in_source = lies_in(source, path);
@@ -48,18 +48,37 @@ Path repository_top(const Path& source) {
   return source;
 }
 
-std::string with_paths_replaced(const std::string& word,
-                                const std::function<std::string(const Path&)>& replacement) {
+std::string_view leading_path(std::string_view text) {
+  std::string_view longest;
+  for (std::size_t end = 2; end <= text.size(); ++end) {
+    const bool ends_folder = end < text.size() && text[end] == '/';
+    if (end < text.size() && !ends_folder && path_ends.find(text[end]) == std::string_view::npos)
+      continue;
+    std::error_code unreadable;
+    if (text[end - 1] != '/' && std::filesystem::exists(text.substr(0, end), unreadable)) {
+      longest = text.substr(0, end);
+    } else if (ends_folder && text[end - 1] != '/') {
+      break;
+    }
+  }
+  return longest;
+}
+
+std::string with_paths_replaced(std::string_view word, const PathReplacement& replacement) {
+  const auto follows_separator = [&](std::size_t at) {
+    return at == 0 || word[at - 1] == '(' || word[at - 1] == '@' ||
+           path_ends.find(word[at - 1]) != std::string_view::npos;
+  };
   std::string result;
-  for (std::size_t start = 0; start <= word.size();) {
-    const std::size_t end = std::min(word.find_first_of("=:;,", start), word.size());
-    const std::string piece = word.substr(start, end - start);
-    // "//" starts a URL's host.
-    const bool is_path = starts_with(piece, "/") && !starts_with(piece, "//");
-    result += is_path ? replacement(piece) : piece;
-    if (is_path && piece.size() > 1 && piece.back() == '/' && result.back() != '/') result += '/';
-    result += word.substr(end, 1);
-    start = end + 1;
+  for (std::size_t at = 0; at < word.size();) {
+    // A path may also follow a one-letter option, such as -I.
+    const bool may_start =
+        word[at] == '/' &&
+        (follows_separator(at) || (at >= 2 && word[at - 2] == '-' && follows_separator(at - 2)));
+    const std::string_view path = may_start ? leading_path(word.substr(at)) : "";
+    const auto replaced = path.empty() ? std::nullopt : replacement(path);
+    result += replaced ? *replaced : word.substr(at, 1);
+    at += replaced ? path.size() : 1;
   }
   return result;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/path.hpp"
 
@@ -27,8 +28,19 @@ struct ProjectFolders {
 /// The nearest folder at or above `source` with a `.git`, or else `source`.
 Path repository_top(const Path& source);
 
-/// Replaces each absolute path in a word such as "--in=/a" or "PATH=/a:/b".
-std::string with_paths_replaced(const std::string& word,
-                                const std::function<std::string(const Path&)>& replacement);
+/// Whether `path` is `folder` or lies below it, by their names alone.
+bool lies_in(const Path& folder, const Path& path);
+
+/// What may end a path within a command line, a list of folders or a text.
+constexpr std::string_view path_ends = " :;,='\"<>|&)";
+
+/// The longest start of `text` that exists, and that ends before a '/' or one of those.
+std::string_view leading_path(std::string_view text);
+
+using PathReplacement = std::function<std::optional<std::string>(const Path&)>;
+
+/// Offers `replacement` the leading path wherever one may start in a word such as "--in=/a",
+/// "PATH=/a:/b" or "cat /a >/b".
+std::string with_paths_replaced(std::string_view word, const PathReplacement& replacement);
 
 }  // namespace perfband

@@ -7,10 +7,10 @@ enum class WatchEvent : char {
   looked_for = 'e',  ///< The detail is its stamp at that moment,
   read = 'r',        ///< and here too.
   wrote = 'w',
-  replaced = 't',  ///< The detail names the process.
-  connected = 'c',
-  listened = 'l',
-  ended = 'z',  ///< The text says why the watch ended early, if it did.
+  replaced = 't',   ///< The detail names the process.
+  connected = 'c',  ///< The text is an address,
+  bound = 'b',      ///< and here too.
+  ended = 'z',      ///< The text says why the watch ended early, if it did.
 };
 
 }  // namespace perfband

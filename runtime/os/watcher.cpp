@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -13,6 +14,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -21,6 +23,7 @@
 #include <cstring>
 #include <fstream>
 #include <optional>
+#include <set>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -39,10 +42,10 @@ constexpr long most_watched_calls = 500'000;
 // As linux/ptrace.h has them from 5.3, which older build machines lack.
 constexpr long get_syscall_info = 0x420e;
 struct SystemCall {
-  std::uint8_t stage;  // 1 on entry.
+  std::uint8_t stage;  // 1 on entry, and 2 on exit.
   std::uint32_t architecture;
   std::array<std::uint64_t, 2> pointers;
-  std::uint64_t number;
+  std::uint64_t number;  // On exit, the result.
   std::array<std::uint64_t, 7> arguments;
 };
 
@@ -83,6 +86,28 @@ bool is_git_checking(pid_t pid, const Path& path) {
   return !contains(path.native(), "/.git/") && link_of(pid, "exe").filename() == "git";
 }
 
+// "port 80", a socket's path or "@name"; "" for name look-ups and the machine's own services.
+std::string address_at(pid_t pid, std::uint64_t place, std::size_t size) {
+  std::string bytes = memory_of(pid, place, std::min(size, sizeof(sockaddr_un)), false);
+  bytes.resize(std::min(size, sizeof(sockaddr_un)));
+  bytes.resize(sizeof(sockaddr_un) + 1);
+  sockaddr_in network{};  // An IPv6 address has its port in the same place.
+  std::memcpy(&network, bytes.data(), sizeof network);
+  if (network.sin_family == AF_INET || network.sin_family == AF_INET6) {
+    const int port = ntohs(network.sin_port);
+    return port == 0 || port == 53 ? "" : fmt::format("port {}", port);
+  }
+  const char* path = &bytes[offsetof(sockaddr_un, sun_path)];
+  const std::string name = *path != 0 ? path : std::string("@") + (path + 1);
+  const auto services = {"nvidia", "cuda-uvmfd",  "/nscd/",    "/systemd/", "/sss/",
+                         "/dbus",  "/.X11-unix/", "/wayland-", "/dev/log"};
+  const auto is_it = [&](const char* service) { return contains(name, service); };
+  return network.sin_family != AF_UNIX || name == "@" ||
+                 std::any_of(services.begin(), services.end(), is_it)
+             ? ""
+             : name;
+}
+
 class Watcher {
  public:
   explicit Watcher(const Path& log) : log_(log, std::ios::binary) {}
@@ -109,7 +134,7 @@ class Watcher {
 
  private:
   void record(WatchEvent event, const std::string& text, const std::string& detail = "") {
-    log_ << static_cast<char>(event) << detail << '\0' << text << '\0';
+    log_ << static_cast<char>(event) << detail << '\0' << text << '\0' << std::flush;
   }
 
   void on_stop(pid_t pid, int signal, int event) {
@@ -130,6 +155,7 @@ class Watcher {
       if (errno != ESRCH) gap_ = "that needs Linux 5.3";
       return;
     }
+    if (call.stage == 2) on_exit(pid, static_cast<std::int64_t>(call.number));
     if (call.stage != 1) return;
     if (architecture_ == 0) architecture_ = call.architecture;
     if (architecture_ != call.architecture) gap_ = "it runs code for another processor";
@@ -174,9 +200,12 @@ class Watcher {
       case SYS_execveat:
         return on_exec(pid, at(0));
       case SYS_connect:
-        return on_connect(memory_of(pid, words[1], sizeof(sockaddr_un), false), words[2]);
-      case SYS_listen:
-        return record(WatchEvent::listened, "");
+      case SYS_bind:
+      case SYS_getsockname:
+      case SYS_sendto:
+      case SYS_sendmsg:
+        socket_calls_[pid] = call;
+        return;
       case SYS_ptrace:
         gap_ = "it uses ptrace, as sanitizers and debuggers do";
         return;
@@ -235,25 +264,32 @@ class Watcher {
     record(event, path, stamp_of(path));
   }
 
-  void on_connect(std::string address, std::size_t size) {
-    address.resize(std::min(size, sizeof(sockaddr_un)));
-    address.resize(sizeof(sockaddr_un) + 1);
-    sockaddr_in network{};  // An IPv6 address has its port in the same place.
-    std::memcpy(&network, address.data(), sizeof network);
-    const int port = ntohs(network.sin_port);
-    const std::string socket = address.c_str() + offsetof(sockaddr_un, sun_path);
-    // Name look-ups and the system's services, such as the display, belong to the machine.
-    if ((network.sin_family == AF_INET || network.sin_family == AF_INET6) && port != 0 &&
-        port != 53) {
-      record(WatchEvent::connected, fmt::format("port {}", port));
-    } else if (network.sin_family == AF_UNIX && !socket.empty() && !contains(socket, "/run/") &&
-               !contains(socket, "nvidia") && !contains(socket, "/.X11-unix/")) {
-      record(WatchEvent::connected, socket);
+  // A connection that failed reached no server.
+  void on_exit(pid_t pid, std::int64_t result) {
+    const auto entry = socket_calls_.extract(pid);
+    if (!entry || (result < 0 && result != -EINPROGRESS)) return;
+    const auto& [stage, architecture, pointers, number, words] = entry.mapped();
+    std::uint64_t place = words[number == SYS_sendto ? 4 : 1];
+    std::uint64_t size = words[number == SYS_sendto ? 5 : 2];
+    if (number == SYS_getsockname) size = sizeof(sockaddr_in);  // For the port that it was given.
+    if (number == SYS_sendmsg) {
+      msghdr message{};
+      memory_of(pid, place, sizeof message, false)
+          .copy(reinterpret_cast<char*>(&message), sizeof message);
+      place = reinterpret_cast<std::uint64_t>(message.msg_name);
+      size = message.msg_namelen;
+    }
+    const std::string address = place == 0 ? "" : address_at(pid, place, size);
+    const bool is_own = number == SYS_bind || number == SYS_getsockname;
+    if (!address.empty() && addresses_.emplace(is_own, address).second) {
+      record(is_own ? WatchEvent::bound : WatchEvent::connected, address);
     }
   }
 
   std::ofstream log_;
   std::unordered_map<std::string, WatchEvent> last_events_;
+  std::unordered_map<pid_t, SystemCall> socket_calls_;  // Entered, and not yet left.
+  std::set<std::pair<bool, std::string>> addresses_;
   std::string gap_;
   std::uint32_t architecture_ = 0;
   long calls_ = 0;
@@ -295,7 +331,10 @@ void watch_from_here(const Path& log) {
   }
   ::dup2(gate[1], STDIN_FILENO);
   close_inherited_files();
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
+  std::signal(SIGCHLD, SIG_DFL);
+  // A program may signal its whole process group.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
+    std::signal(signal, SIG_IGN);
   // The end of the tracing thread lets every process go at once.
   std::optional<int> end;
   std::thread([&] { end = Watcher(log).follow(program, STDIN_FILENO); }).join();

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "measure/program.hpp"
 #include "partner/partner.hpp"
 
 namespace perfband {
 
-/// Gives a base's program its own files where it can, and finds out what it still shares with the
-/// change, which used `used`. Throws RunFailure if the change itself runs the base's code.
-PartnerProgram separate_from_change(const Program& change, const Footprint& used, TestSpec base);
+/// Points a base's call at its own files where it can, and finds out what it still shares with the
+/// change, whose call is `own` and which `change` runs. Throws RunFailure if the change itself
+/// runs the base's code.
+PartnerProgram separate_from_change(const TestSpec& own, const Program& change, TestSpec base);
 
 }  // namespace perfband

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "os/project_folders.hpp"
 
 namespace perfband {
 namespace {
-
-bool lies_in(const std::string& value, const Path& folder) {
-  return starts_with(value + "/", folder.string() + "/");
-}
 
 // The two builds must share no output, or both would run the same program. A path into the build
 // folder is one, unless it is one of the inputs that package managers put there.
@@ -19,7 +16,7 @@ bool is_own_output(const std::string& name, const std::string& value, const Path
   if (names_output && Path(value).is_absolute()) return true;
   const bool is_input = name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_PREFIX_PATH" ||
                         name == "CMAKE_MODULE_PATH" || starts_with(name, "VCPKG_");
-  return lies_in(value, build) && !is_input;
+  return lies_in(build, value) && !is_input;
 }
 
 }  // namespace
@@ -39,22 +36,33 @@ CMakeCache parse_cmake_cache(std::string_view text) {
   return cache;
 }
 
-std::vector<std::string> same_options(const CMakeCache& cache, const CheckoutMove& move) {
-  std::vector<std::string> arguments{"--no-warn-unused-cli", "-G",
-                                     cache.at("CMAKE_GENERATOR").value};
+CMakeCache cache_of(const Path& build) {
+  return parse_cmake_cache(read_file(build / "CMakeCache.txt"));
+}
+
+CMakeCache options_in(const CMakeCache& cache, const CheckoutMove& move) {
+  CMakeCache options;
   for (const auto& [name, entry] : cache) {
     if (entry.type == "INTERNAL" || entry.type == "STATIC" ||
         is_own_output(name, entry.value, move.build)) {
       continue;
     }
-    std::string value = entry.value;
-    if (lies_in(value, move.repository)) {
+    std::string& value = (options[name] = entry).value;
+    if (lies_in(move.repository, value)) {
       // What git does not track, such as a local toolchain, stays where it is.
       const std::string moved =
           move.checkout.string() + value.substr(move.repository.string().size());
       if (std::filesystem::exists(moved) || name == "PERFBAND_BASELINE_DIR") value = moved;
     }
-    arguments.push_back(fmt::format("-D{}:{}={}", name, entry.type, value));
+  }
+  return options;
+}
+
+std::vector<std::string> same_options(const CMakeCache& cache, const CheckoutMove& move) {
+  std::vector<std::string> arguments{"--no-warn-unused-cli", "-G",
+                                     cache.at("CMAKE_GENERATOR").value};
+  for (const auto& [name, entry] : options_in(cache, move)) {
+    arguments.push_back(fmt::format("-D{}:{}={}", name, entry.type, entry.value));
   }
   return arguments;
 }

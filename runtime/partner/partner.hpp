@@ -1,27 +1,24 @@
 #pragma once
 
+#include <string>
+
 #include "judge/situation.hpp"
-#include "measure/program.hpp"
 #include "model/reason.hpp"
-#include "os/footprint.hpp"
+#include "model/spec.hpp"
 
 namespace perfband {
 
 /// The other side of a pair, ready to run.
 struct PartnerProgram {
-  TestSpec spec;
-  Footprint used{};
+  TestSpec call;  ///< With its own environment.
   Likeness likeness = Likeness::separate;
-  Reasons remarks{};  ///< Why it is doubtful or entangled.
+  Reasons remarks{};
 
-  void entangle(const Path& altered_file) {
-    likeness = Likeness::entangled;
-    remarks = {reason::UsesAlteredFile{altered_file}};
-  }
-  void doubt(const std::optional<reason::Doubt>& why) {
-    if (!why || likeness >= Likeness::doubtful) return;
+  /// The first cause stands.
+  void doubt(reason::Doubt::Cause cause, const std::string& subject) {
+    if (likeness == Likeness::doubtful) return;
     likeness = Likeness::doubtful;
-    remarks = {*why};
+    remarks.emplace_back(reason::Doubt{cause, subject});
   }
 };
 

@@ -6,10 +6,10 @@
 #include "base/error.hpp"
 #include "git/repository.hpp"
 #include "judge/evidence.hpp"
+#include "measure/call_environment.hpp"
 #include "measure/own_device.hpp"
 #include "measure/profile.hpp"
 #include "measure/reservation.hpp"
-#include "os/clock.hpp"
 #include "partner/base_checkout.hpp"
 #include "store/baselines.hpp"
 
@@ -25,6 +25,7 @@ bool records_figures(const Repository& repository, const FileChange& change) {
   try {
     const Baseline before = parse_baseline(blobs[change.old_blob], change.path);
     const Baseline after = parse_baseline(blobs[change.blob], change.path);
+    if (!after.origin.seal.empty() && after.origin.seal != before.origin.seal) return true;
     return std::any_of(after.cases.begin(), after.cases.end(), [&](const auto& entry) {
       const auto old = before.cases.find(entry.first);
       return old == before.cases.end() ||
@@ -55,7 +56,7 @@ std::optional<std::string> own_profile(const TestTree& tree, const ListedTest& t
   if (!spec.skip_reason.empty()) return "";
   try {
     const Reservation reservation(TestKind::host);
-    const auto device = ask_for_device(Program(spec, monotonic_seconds() + spec.timeout)).device;
+    const auto device = ask_for_device(Program(with_own_environment(spec, spec))).device;
     return device ? device_profile(*device) : "";
   } catch (const RunFailure&) {
     return "";  // The test's own run will say why.

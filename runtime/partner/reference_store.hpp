@@ -1,59 +1,43 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "judge/situation.hpp"
 #include "model/reason.hpp"
-#include "os/footprint.hpp"
+#include "partner/reference_record.hpp"
 #include "store/test_tree.hpp"
 
 namespace perfband {
 
-/// A program that an update measured, with the project's files that it used.
-struct StoredReference {
-  Path folder;
-  std::string profile;
-  TestSpec spec;  ///< The call, with the paths that it had then.
-  KeptReference figures;
-  /// Each input as it was: a digest within the project, and a stamp outside it.
-  std::map<std::string, std::string> inputs{};
-  std::map<std::string, std::string> copies{};  ///< The digest of each copy, by the input's path.
-  std::vector<std::string> library_folders{};
-  bool is_whole = true;  ///< `inputs` is all that it depends on.
-
-  [[nodiscard]] Path copy_of(const Path& path) const {
-    return folder / "root" / path.relative_path();
-  }
-};
-
 /// One test's references, under `<build>/perfband/references`. Equal files are stored once.
+/// Only a reference that is itself damaged is dropped; one that cannot be read just now stays.
 class ReferenceStore {
  public:
   ReferenceStore(const TestTree& tree, TestSpec spec);
 
-  /// Oldest first. It drops those that are half-written or unreadable.
+  /// Oldest first. Those of the first schema have no `files_digest`.
   std::vector<StoredReference> load(Reasons& remarks) const;
+  std::optional<ReferenceFiles> load_files(const StoredReference& reference,
+                                           Reasons& remarks) const;
 
-  /// Checks its copies, and drops it if one is damaged. Otherwise it counts as recently used.
-  bool verify(const StoredReference& reference, Reasons& remarks) const;
+  /// Makes its files as they were kept, and says if that worked. It then counts as recently used.
+  bool restore(const StoredReference& reference, const ReferenceFiles& files,
+               Reasons& remarks) const;
 
-  /// Copies what `reference.spec` used. Past a few references, the least recently used one goes.
-  void keep(StoredReference reference, const Footprint& used) const;
+  /// An empty folder for another.
+  [[nodiscard]] Path new_folder() const;
+  [[nodiscard]] Path shared_files() const { return root_ / "files"; }
 
   void drop(const Path& folder) const;
+  void drop_damaged(const Path& folder, const std::string& damage, Reasons& remarks) const;
+  /// Past a few references, the least recently used go.
+  void drop_surplus() const;
 
  private:
   Path root_;
   Path home_;
   TestSpec spec_;
 };
-
-/// Drops the references of tests that the build no longer has, and the files that none uses.
-void drop_references_of_removed_tests(const TestTree& tree);
-
-/// What `inputs` holds for a file.
-std::string mark_of(const Path& path, Footprint::Use use, const ProjectFolders& folders);
 
 }  // namespace perfband

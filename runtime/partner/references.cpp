@@ -1,21 +1,16 @@
 #include "partner/references.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <map>
 
-#include "base/error.hpp"
+#include "binary/libraries.hpp"
 #include "judge/basis.hpp"
-#include "os/environment.hpp"
-#include "partner/identity.hpp"
+#include "partner/first_references.hpp"
+#include "partner/reference_call.hpp"
+#include "partner/side.hpp"
 
 namespace perfband {
 namespace {
-
-// Code and data beside the CMake project are the project's too.
-TestSpec with_whole_repository(TestSpec spec) {
-  spec.folders.source = repository_top(spec.folders.source);
-  return spec;
-}
 
 std::size_t cases_covered(const Situation& situation, const StoredReference& reference) {
   const auto& cases = reference.figures.cases;
@@ -25,120 +20,74 @@ std::size_t cases_covered(const Situation& situation, const StoredReference& ref
   });
 }
 
-bool is_identical(const StoredReference& reference, const Program& change, const Footprint& used) {
-  const TestSpec own = with_whole_repository(change.spec());
-  const auto is_as_kept = [&](const auto& input) {
-    const Path path = own.folders.settled(input.first);
-    const auto then = own.folders.counterpart(path, reference.spec.folders);
-    if (!then && is_system_file(path)) return true;
-    const auto kept = reference.inputs.find(then.value_or(path));
-    return (kept == reference.inputs.end() ? "" : kept->second) ==
-           mark_of(path, input.second, own.folders);
-  };
-  return reference.is_whole && !doubt_in(used) && !used.keeps_state &&
-         makes_same_call(own, reference.spec) &&
-         std::all_of(used.inputs.begin(), used.inputs.end(), is_as_kept);
+// A listed folder's mark holds its names, so DATA has no file that this does not see.
+bool is_identical(const StoredReference& reference, const ReferenceFiles& files,
+                  const TestSpec& own) {
+  const TestSpec call = with_whole_repository(own);
+  return call_digest(call) == reference.original_call &&
+         std::all_of(files.originals.begin(), files.originals.end(), [&](const auto& original) {
+           const Path then = original.first;
+           return is_as_known(reference.then.counterpart(then, call.folders).value_or(then),
+                              original.second, call.folders);
+         });
 }
 
-TestSpec call_of_copies(const StoredReference& reference, const TestSpec& change) {
-  const ProjectFolders& own = change.folders;
-  TestSpec spec = reference.spec;
-  const ProjectFolders then = spec.folders;
-  const auto to_copy = [&](const Path& named) {
-    const Path path = then.settled(named);
-    return then.root_of(path) != nullptr ? reference.copy_of(path) : named;
-  };
-  replace_paths(spec, to_copy);
-  separate_environment(spec, change, [&](const Path& named) {
-    const auto path = own.counterpart(own.settled(named), then);
-    return path && !stamp_of(to_copy(*path)).empty() ? to_copy(*path) : named;
-  });
-  std::vector<std::string> libraries = reference.library_folders;
-  std::stable_partition(libraries.begin(), libraries.end(),
-                        [&](const std::string& folder) { return then.root_of(folder) != nullptr; });
-  for (std::string& folder : libraries) folder = to_copy(folder);
-  prepend_search_path("LD_LIBRARY_PATH", libraries, spec.environment);
-  return spec;
-}
-
-// A path that was compiled into the program still leads to the project's own files.
-std::optional<Path> altered_file(const StoredReference& reference, const Footprint& used) {
-  const ProjectFolders& then = reference.spec.folders;
-  const ProjectFolders copies{reference.folder / "root", reference.folder / "root"};
-  for (const auto& [named, use] : used.inputs) {
-    Path path = then.settled(named);
-    if (copies.root_of(path) != nullptr) {
-      // Large data is only linked to.
-      if (!std::filesystem::is_symlink(path)) continue;
-      path = std::filesystem::read_symlink(path);
-    }
-    const auto kept = reference.inputs.find(path);
-    if (kept == reference.inputs.end() || stamp_of(path) == "folder") continue;
-    if (kept->second != mark_of(path, use, then)) return path;
+std::optional<std::string> altered_file(const StoredReference& reference,
+                                        const ReferenceFiles& files, const TestSpec& call) {
+  for (const auto& [path, known] : files.shared) {
+    if (!is_as_known(path, known, reference.then)) return path;
+  }
+  const FileSet linked = linked_outside(reference, call);
+  for (const auto& [path, entry] : linked.entries()) {
+    if (files.shared.count(path) == 0 && is_elf_file(path)) return path;
   }
   return std::nullopt;
 }
 
-// Whether `newer` counts wherever `older` does.
-bool replaces(const StoredReference& newer, const StoredReference& older) {
-  const auto& cases = newer.figures.cases;
-  const auto is_covered = [&](const auto& old) {
-    const auto kept = cases.find(old.first);
-    return kept != cases.end() && same_figures(kept->second.entry, old.second.entry);
-  };
-  return newer.profile == older.profile &&
-         std::all_of(older.figures.cases.begin(), older.figures.cases.end(), is_covered);
+PartnerProgram program_of(const StoredReference& reference, const ReferenceFiles& files,
+                          const TestSpec& own) {
+  PartnerProgram partner{running_call(reference, own)};
+  if (const auto file = altered_file(reference, files, partner.call)) {
+    partner.doubt(reason::Doubt::Cause::altered_file, *file);
+  } else if (!reference.server.empty()) {
+    partner.doubt(reason::Doubt::Cause::server, reference.server);
+  } else if (is_identical(reference, files, own)) {
+    partner.likeness = Likeness::identical;
+  }
+  return partner;
+}
+
+int preference_for(Likeness likeness) {
+  return likeness == Likeness::identical ? 2 : likeness == Likeness::separate ? 1 : 0;
 }
 
 }  // namespace
 
-std::optional<StoredReference> choose_reference(const ReferenceStore& store,
-                                                const Situation& situation, const Program& change,
-                                                const std::function<const Footprint&()>& used,
-                                                Reasons& remarks) {
-  std::vector<std::pair<std::pair<std::size_t, bool>, StoredReference>> ranked;
+std::optional<ChosenReference> choose_reference(const ReferenceStore& store,
+                                                const Situation& situation, const TestSpec& own,
+                                                const Program& change, Reasons& remarks) {
+  std::map<std::size_t, std::vector<StoredReference>, std::greater<>> by_coverage;
   for (StoredReference& reference : store.load(remarks)) {
-    const std::size_t covered = cases_covered(situation, reference);
-    if (covered == 0) continue;
-    const bool identical = is_identical(reference, change, used());
-    ranked.emplace_back(std::pair(covered, identical), std::move(reference));
+    if (const std::size_t covered = cases_covered(situation, reference))
+      by_coverage[covered].push_back(std::move(reference));
   }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const auto& left, const auto& right) { return left.first > right.first; });
-  for (auto& [rank, reference] : ranked) {
-    if (store.verify(reference, remarks)) return std::move(reference);
+  for (auto& [covered, references] : by_coverage) {
+    std::optional<ChosenReference> best;
+    for (StoredReference& reference : references) {
+      if (reference.files_digest.empty() &&
+          !migrate_reference(store, reference, own, change, remarks))
+        continue;
+      const auto files = store.load_files(reference, remarks);
+      if (!files || !store.restore(reference, *files, remarks)) continue;
+      PartnerProgram program = program_of(reference, *files, own);
+      if (best && preference_for(program.likeness) <= preference_for(best->program.likeness))
+        continue;
+      best = {std::move(reference), std::move(program)};
+      if (best->program.likeness == Likeness::identical) break;
+    }
+    if (best) return best;
   }
   return std::nullopt;
-}
-
-PartnerProgram prepare_reference(const StoredReference& reference, const Program& change,
-                                 const Footprint& used) {
-  PartnerProgram partner{call_of_copies(reference, with_whole_repository(change.spec()))};
-  if (is_identical(reference, change, used)) {
-    partner.likeness = Likeness::identical;
-    return partner;
-  }
-  try {
-    change.alike(partner.spec).survey(partner.used);
-  } catch (const RunFailure& failure) {
-    if (change.is_overdue()) throw RunFailure("in the kept reference, {}", failure.what());
-    partner.used.gap = "its watched run failed";  // Its real runs will say why.
-  }
-  partner.doubt(doubt_in(partner.used));
-  if (const auto file = altered_file(reference, partner.used)) partner.entangle(*file);
-  return partner;
-}
-
-void keep_reference(const ReferenceStore& store, StoredReference reference, const Footprint& used,
-                    bool was_paired) {
-  reference.spec = with_whole_repository(reference.spec);
-  Reasons already_said;
-  bool spares_one = was_paired;
-  for (const StoredReference& older : store.load(already_said)) {
-    if (!replaces(reference, older)) continue;
-    if (!(replaces(older, reference) && std::exchange(spares_one, false))) store.drop(older.folder);
-  }
-  store.keep(std::move(reference), used);
 }
 
 }  // namespace perfband

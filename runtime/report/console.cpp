@@ -42,7 +42,7 @@ TableRow summary_row(const CaseRow& row) {
   std::string text = figure_name(row);
   if (row.check != nullptr && change_of(*row.check)) {
     const CheckFigures figures = figures_of(*row.check);
-    text += fmt::format(": {} to {} ({})", figures.baseline, figures.measured, figures.change);
+    text += fmt::format(": {} to {} ({})", figures.before, figures.measured, figures.change);
   }
   const bool is_excused =
       fails(row.verdict(), false) && !fails(row.verdict(), row.result->advisory);

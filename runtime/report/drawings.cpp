@@ -87,20 +87,20 @@ std::string plotted_case(const CaseResult& item, long x, const PlotScale& y) {
   if (check.baseline) {
     marks += fmt::format(R"(<path class=baseline d="M{} {}h12"/>)", x - 6, y(*check.baseline));
   }
-  if (check.measured) marks += fmt::format("<circle cx={} cy={} r=3 />", x, y(*check.measured));
+  if (check.measured) marks += fmt::format("<circle cx={} cy={} r=3 />", x, y(*check.judged()));
   if (check.baseline && check.measured) {
     const auto in_band = [&](double figure) {
       return std::lround(plot::band_middle -
                          plot::band_half * position_in_band(*check.baseline, figure, check.band));
     };
-    marks += fmt::format("<circle cx={} cy={} r=3 />", x, in_band(*check.measured));
+    marks += fmt::format("<circle cx={} cy={} r=3 />", x, in_band(*check.judged()));
     if (check.interval) {
       marks += fmt::format(R"(<path d="M{} {}V{}"/>)", x, in_band(check.interval->low),
                            in_band(check.interval->high));
     }
   }
   const CheckFigures figures = figures_of(check);
-  const std::string title = fmt::format("{}: {} to {} ({}), band {}", item.name, figures.baseline,
+  const std::string title = fmt::format("{}: {} to {} ({}), band {}", item.name, figures.before,
                                         figures.measured, figures.change, figures.band);
   return fmt::format("<g class={}><title>{}</title>{}</g>", name_of(check.verdict),
                      html_text(title), marks);
@@ -140,7 +140,7 @@ std::string band_drawing(const Check& check) {
   const auto x = [&](double figure) {
     return std::lround(100 + 30 * position_in_band(*check.baseline, figure, check.band));
   };
-  std::string marks = fmt::format("<circle cx={} cy=9 r=4 />", x(*check.measured));
+  std::string marks = fmt::format("<circle cx={} cy=9 r=4 />", x(*check.judged()));
   if (check.interval) {
     marks += fmt::format(R"(<path d="M{} 9H{}" stroke-width=3><title>{}</title></path>)",
                          x(check.interval->low), x(check.interval->high),
@@ -154,7 +154,7 @@ std::string family_plot(const CaseFamily& family) {
   std::vector<double> figures;
   for (const CaseFamily::Member& member : family.members) {
     sizes.push_back(member.size);
-    for (const auto& figure : {member.item->checks[0].baseline, member.item->checks[0].measured}) {
+    for (const auto& figure : {member.item->checks[0].baseline, member.item->checks[0].judged()}) {
       if (figure) figures.push_back(*figure);
     }
   }

@@ -7,10 +7,11 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "model/reason.hpp"
 
 namespace perfband {
 
-CheckFigures figures_of(const Check& check) {
+CheckFigures figures_of(const Check& check, Pairing pairing) {
   const auto figure = [&](const std::optional<double>& value) -> std::string {
     if (!value) return "-";
     return check.unit == "x" ? format_number(*value) + "x" : format_quantity(*value, check.unit);
@@ -19,6 +20,11 @@ CheckFigures figures_of(const Check& check) {
   CheckFigures figures{figure(check.baseline), figure(check.measured),
                        change ? format_change(*change) : "-", "",
                        format_percent(check.band.tolerance)};
+  figures.before = figures.baseline;
+  if (check.partner) figures.partner = figure(check.partner);
+  if (check.scaled) figures.before = figures.partner;
+  // That is only the base's figure again, with any allowance.
+  if (check.scaled && pairing == Pairing::paired) figures.baseline.clear();
   if (check.interval) {
     const auto end = [&](double value) {
       return change ? format_change(*relative_change(*check.baseline, value)) : figure(value);
@@ -31,6 +37,10 @@ CheckFigures figures_of(const Check& check) {
   }
   if (check.band.better == Better::higher) figures.band += ", higher is better";
   return figures;
+}
+
+bool is_unreproduced(const CaseResult& item) {
+  return has_code(item.notes, reason::NotReproduced::code);
 }
 
 std::string tally(const std::vector<CaseResult>& cases) {

@@ -61,6 +61,11 @@ std::string verdict_line(const Review& review) {
   std::vector<std::string> clauses;
   if (!review.findings.empty()) clauses.push_back(findings_clause(review.findings));
   clauses.push_back(review.results.empty() ? "no results" : cases_clause(review.results));
+  const auto& results = review.results;
+  if (const auto alone = std::count_if(results.begin(), results.end(), partner_failed)) {
+    clauses.push_back("the partner failed every case in " +
+                      count_of(static_cast<std::size_t>(alone), "test"));
+  }
   if (const std::size_t count = loosening_of(review).size()) {
     const bool is_all_in_diff = review.diff && loosening_in(*review.diff) == count;
     clauses.push_back(loosening_text(count, is_all_in_diff ? "baseline change" : "change"));

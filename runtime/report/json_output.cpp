@@ -34,6 +34,7 @@ Json reported_case(const CaseResult& item) {
     entry["unit"] = check.unit;
     entry["baseline"] = number_or_null(check.baseline);
     entry["measured"] = number_or_null(check.measured);
+    if (check.partner) entry["partner"] = *check.partner;
     entry["change"] = number_or_null(change_of(check));
     put_band(check.band, entry);
   }

@@ -178,6 +178,21 @@ class Words {
   std::string operator()(reason::DriftNotForgiven) const {
     return fmt::format("no slower than {}, but the two may share what changed", partner_);
   }
+  [[nodiscard]] std::string distance(const reason::NotReproduced& why) const {
+    return fmt::format("{} never came within {} of the recorded {} (its best was {})",
+                       why.is_rebuilt ? "the rebuilt commit" : partner_, format_percent(why.limit),
+                       format_quantity(why.record, why.unit), format_quantity(why.best, why.unit));
+  }
+  std::string operator()(const reason::NotReproduced& why) const {
+    return distance(why) +
+           (why.is_rebuilt
+                ? ", and its sources, compiler or options are not known to be those that "
+                  "were measured, so it cannot stand for that figure"
+                : ", so the machine or something that both sides share has changed");
+  }
+  std::string operator()(const reason::NotReproducedYet& why) const {
+    return (*this)(why.distance) + "; that will fail once an update has renewed this baseline";
+  }
   std::string operator()(const reason::DependsOnOrder& why) const {
     return fmt::format(
         "it depends on the order: {} after the earlier cases, against without them. One of them "
@@ -277,7 +292,7 @@ class Words {
     return "PERFBAND_STRICT makes this skip fail.";
   }
   std::string operator()(reason::NoIndependentBase) const {
-    return "the base is no independent build, and this machine has no baselines to decide instead";
+    return "the base may share what changed, and this machine has no baselines to decide instead";
   }
   std::string operator()(const reason::PolicyDiffers& why) const {
     return fmt::format(
@@ -301,7 +316,7 @@ class Words {
     return fmt::format("the pattern '{}' of CASE_TOLERANCES sets no case's tolerance", why.pattern);
   }
   std::string operator()(reason::Identical) const {
-    return fmt::format("it runs, loads and reads the same bytes as {}, so one round was enough",
+    return fmt::format("its files are the same as those of {}, and the two measured alike",
                        partner_);
   }
   std::string operator()(const reason::Crowded& why) const {
@@ -332,20 +347,41 @@ class Words {
   std::string operator()(const reason::DeviceDebugBase& why) const {
     return "not paired with the base, since its " + why.file + " was compiled with -G";
   }
-  std::string operator()(const reason::UsesAlteredFile& why) const {
-    return fmt::format(
-        "cases are unpaired, because {} uses {}, which has changed, so both sides would slow down "
-        "together; reach it through ARGS, ENVIRONMENT or the working directory",
-        partner_, why.file);
-  }
   std::string operator()(const reason::Doubt& why) const {
     using Cause = reason::Doubt::Cause;
-    const std::string cause =
-        why.cause == Cause::server            ? "it talks to a server that it did not start, at"
-        : why.cause == Cause::one_source_tree ? "both builds have one source tree, and use"
-                                              : "the files that it uses could not be listed:";
+    if (why.cause == Cause::altered_file) {
+      return fmt::format(
+          "{} uses {}, which has changed, so committed figures must hold too; to give each side "
+          "its "
+          "own, reach it through ARGS, ENVIRONMENT or the working directory",
+          partner_, why.subject);
+    }
     return fmt::format("{} may share what changed ({} {}), so committed figures must hold too",
-                       partner_, cause, why.subject);
+                       partner_,
+                       why.cause == Cause::server ? "it talks to a server that it did not start, at"
+                                                  : "both builds have one source tree, and use",
+                       why.subject);
+  }
+  std::string operator()(const reason::Unwatched& why) const {
+    return "only declared files are known, since the program could not be watched: " + why.cause;
+  }
+  std::string operator()(const reason::ReferenceNotKept& why) const {
+    return "no new reference was kept, and earlier ones remain: " + why.cause;
+  }
+  std::string operator()(const reason::BadCopy& why) const {
+    const std::string which =
+        why.cases.size() == 1 ? why.cases[0] : count_of(why.cases.size(), "case");
+    return fmt::format(
+        "no reference was kept for {}, because a copy of the program {}; name the files that it "
+        "needs in DATA or DEPENDS{}",
+        which, why.failure.empty() ? "did not take the same time" : "failed",
+        why.failure.empty() ? "" : ": " + why.failure);
+  }
+  std::string operator()(reason::ReferenceKept) const {
+    return "a copy of the program measured as it does, and is now a kept reference";
+  }
+  std::string operator()(const reason::ReferenceUnusable& why) const {
+    return "a kept reference cannot be used just now: " + why.cause;
   }
   std::string operator()(const reason::ReferenceDropped& why) const {
     return "a kept reference was dropped: " + why.damage;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <memory>
+#include <set>
 #include <tuple>
 
 #include "base/quantity.hpp"
@@ -44,23 +45,28 @@ std::string remarks_on(const CaseRow& row) {
   return join(remarks, "; ");
 }
 
-TableRow cells_of_case(const CaseRow& row) {
-  const CheckFigures figures = row.check != nullptr ? figures_of(*row.check) : CheckFigures();
-  return {std::string(name_of(row.verdict())),
-          row.result->test,
-          figure_name(row),
-          row.result->profile,
-          figures.baseline,
-          figures.measured,
-          figures.change,
-          figures.band,
-          remarks_on(row)};
+constexpr std::ptrdiff_t partner_column = 5;
+
+TableRow cells_of_case(const CaseRow& row, bool has_partner) {
+  const CheckFigures figures =
+      row.check != nullptr ? figures_of(*row.check, row.item->pairing) : CheckFigures();
+  TableRow cells{std::string(name_of(row.verdict())),
+                 row.result->test,
+                 figure_name(row),
+                 row.result->profile,
+                 figures.baseline,
+                 figures.measured,
+                 figures.change,
+                 figures.band,
+                 remarks_on(row)};
+  if (has_partner) cells.insert(cells.begin() + partner_column, figures.partner);
+  return cells;
 }
 
 double largest_change(const CaseResult& item) {
   double largest = 0;
   for (const Check& check : item.checks) {
-    if (check.verdict != item.verdict || check.baseline == check.measured) continue;
+    if (check.verdict != item.verdict || check.baseline == check.judged()) continue;
     largest = std::max(largest, std::abs(change_of(check).value_or(HUGE_VAL)));
   }
   return largest;
@@ -82,20 +88,27 @@ std::vector<CaseRow> gravest_first(const std::vector<CaseRow>& rows) {
 
 Section case_section(Topic topic, std::string title, const std::vector<CaseRow>& cases) {
   const auto rows = std::make_shared<std::vector<CaseRow>>(gravest_first(cases));
-  return {topic,
-          std::move(title),
-          {{"verdict", Style::word},
-           {"test", Style::name},
-           {"case", Style::name},
-           {"profile", Style::name},
-           {"baseline", Style::figure},
-           {"measured", Style::figure},
-           {"change", Style::figure},
-           {"band", Style::word},
-           {"notes", Style::prose}},
-          rows->size(),
-          [rows](std::size_t index) { return cells_of_case((*rows)[index]); },
-          [rows](std::size_t index) { return (*rows)[index]; }};
+  const bool has_partner = std::any_of(cases.begin(), cases.end(), [](const CaseRow& row) {
+    return row.check != nullptr && row.check->partner;
+  });
+  Section section{topic,
+                  std::move(title),
+                  {{"verdict", Style::word},
+                   {"test", Style::name},
+                   {"case", Style::name},
+                   {"profile", Style::name},
+                   {"baseline", Style::figure},
+                   {"measured", Style::figure},
+                   {"change", Style::figure},
+                   {"band", Style::word},
+                   {"notes", Style::prose}},
+                  rows->size(),
+                  [=](std::size_t index) { return cells_of_case((*rows)[index], has_partner); },
+                  [rows](std::size_t index) { return (*rows)[index]; }};
+  if (has_partner) {
+    section.columns.insert(section.columns.begin() + partner_column, {"partner", Style::figure});
+  }
+  return section;
 }
 
 Section findings_section(const std::vector<Finding>& findings) {
@@ -165,8 +178,15 @@ std::string advice_on_failures(const std::vector<CaseRow>& rows) {
         "If this is intended, record it and commit the baselines: build `update-baselines` on "
         "that machine, or run `perfband accept` on these results.");
   }
-  if (any(Verdict::unsteady)) {
+  std::set<bool> unreproduced;
+  for (const CaseRow& row : rows) {
+    if (row.item->verdict == Verdict::unsteady) unreproduced.insert(is_unreproduced(*row.item));
+  }
+  if (unreproduced.count(false) != 0) {
     advice.emplace_back("An unsteady case blames the machine, not the code; run it again.");
+  }
+  if (unreproduced.count(true) != 0) {
+    advice.push_back(std::string(advice_on_unreproduced) + " by updating with `PERFBAND_FORCE=1`.");
   }
   return join(advice, " ");
 }

@@ -32,15 +32,23 @@ std::string headline(const TestResult& result) {
   std::vector<std::string> remarks;
   if (!result.cases.empty()) remarks.push_back(tally(result.cases));
   if (const char* basis = basis_in_words(result)) remarks.emplace_back(basis);
+  if (partner_failed(result)) remarks.emplace_back("its partner failed every case");
   if (result.partial) remarks.emplace_back("partial run");
   if (!fails(result) && fails(result.verdict, false))
     remarks.emplace_back("advisory, so it passes");
   return line + (remarks.empty() ? "" : " (" + join(remarks, "; ") + ")") + "\n";
 }
 
-std::string advice(const TestResult& result, const std::string& update_command) {
+std::string advice(const TestResult& result, const UpdateCommand& update_command) {
   std::string text;
-  if (any_case(result, Verdict::unsteady)) {
+  const auto is_spoiled = [](const CaseResult& item) {
+    return item.verdict == Verdict::unsteady && !is_unreproduced(item);
+  };
+  if (std::any_of(result.cases.begin(), result.cases.end(), is_unreproduced)) {
+    text += fmt::format("{} and commit the baseline:\n  {}\n", advice_on_unreproduced,
+                        printable(update_command(Update::anew)));
+  }
+  if (std::any_of(result.cases.begin(), result.cases.end(), is_spoiled)) {
     text +=
         "The machine spoiled the measurement; the code may be fine. Run it again, raise BUDGET, "
         "or see `perfband doctor`.\n";
@@ -63,7 +71,8 @@ std::string advice(const TestResult& result, const std::string& update_command) 
     reason = "To keep the gain, record it";
   }
   if (reason == nullptr) return text;
-  return text + reason + " and commit the baseline:\n  " + printable(update_command) + "\n";
+  return text + reason + " and commit the baseline:\n  " +
+         printable(update_command(Update::as_paired)) + "\n";
 }
 
 std::string xml_attribute(const std::string& text) {
@@ -84,10 +93,11 @@ void add_case_rows(const CaseResult& item, std::vector<TableRow>& rows) {
     if (hides_unchanged && check.verdict == Verdict::pass && check.baseline == check.measured) {
       continue;
     }
-    const CheckFigures figures = figures_of(check);
+    const CheckFigures figures = figures_of(check, item.pairing);
     rows.push_back({std::string(name_of(check.verdict)),
                     check_name_in(shown_name(item), check) + suffix, figures.baseline,
-                    figures.measured, figures.change, figures.band, figures.interval});
+                    figures.partner, figures.measured, figures.change, figures.band,
+                    figures.interval});
   }
   if (rows.size() == first_row) {
     rows.push_back({std::string(name_of(item.verdict)), shown_name(item) + suffix});
@@ -106,20 +116,28 @@ std::string case_table(const std::vector<CaseResult>& cases) {
   const bool paired = std::any_of(cases.begin(), cases.end(), [](const CaseResult& item) {
     return item.pairing == Pairing::paired;
   });
-  std::vector<TableRow> rows{
-      {"verdict", "case", paired ? "base" : "baseline", "measured", "change", "band", "interval"}};
+  std::vector<TableRow> rows{{"verdict", "case", "baseline", paired ? "base" : "reference",
+                              "measured", "change", "band", "interval"}};
   std::string notes;
   for (const CaseResult* item : order) {
     add_case_rows(*item, rows);
     for (const auto& note : texts_of(item->notes))
       notes += printable_lines(item->name + ": " + note, "  ");
   }
-  const auto has_interval = [](const TableRow& row) { return row.size() > 6 && !row[6].empty(); };
-  if (std::none_of(rows.begin() + 1, rows.end(), has_interval)) rows[0].pop_back();
-  return aligned_table(rows, "llrrrll") + (notes.empty() ? "" : "\n" + notes);
+  std::string alignment = "llrrrrll";
+  for (TableRow& row : rows) row.resize(alignment.size());
+  // The interval, the partner and the baseline are shown only where a case has one.
+  for (const std::ptrdiff_t at : {7, 3, 2}) {
+    if (std::any_of(rows.begin() + 1, rows.end(),
+                    [&](auto& row) { return !row.begin()[at].empty(); }))
+      continue;
+    for (TableRow& row : rows) row.erase(row.begin() + at);
+    alignment.erase(alignment.begin() + at);
+  }
+  return aligned_table(rows, alignment) + (notes.empty() ? "" : "\n" + notes);
 }
 
-std::string test_output(const TestResult& result, const std::string& update_command) {
+std::string test_output(const TestResult& result, const UpdateCommand& update_command) {
   std::string notes;
   for (const auto& [what, before, after] : result.loosenings) {
     const std::string change = before.empty() ? "" : fmt::format(", from {} to {}", before, after);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "judge/kernel_rules.hpp"
+#include "judge/rule.hpp"
 #include "run/edits.hpp"
 #include "store/encoding.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 void plan_policy_of(const Path& file, const Baseline& old, const Policy& policy, EditPlan& plan) {
   Baseline next = old;
-  next.policy = policy;
+  next.policy = without_unmeasured_limit(policy, old.policy);
   // The stored figures mean something only against the reference that they were measured with.
   if (policy.reference != old.policy.reference) {
     next.policy.reference = old.policy.reference;

@@ -13,6 +13,7 @@
 #include "os/lock.hpp"
 #include "os/process.hpp"
 #include "os/supervision.hpp"
+#include "partner/origin.hpp"
 #include "run/ctest_run.hpp"
 #include "store/result_file.hpp"
 
@@ -29,10 +30,11 @@ class RecordingRun {
     std::filesystem::remove(tree_.result_path(test.name));
   }
 
-  void run(const std::string& ctest, const std::string& pattern) {
+  void run(const std::string& ctest, const std::string& pattern, const std::string& sources) {
     Launch launch{ctest_command(ctest, tree_)};
     launch.command.insert(launch.command.end(), {"-V", "-j1", "-R", pattern});
-    launch.environment = {"PERFBAND_RECORD=1", "PERFBAND_RUN_ID=" + run_id_};
+    launch.environment = {"PERFBAND_RECORD=1", "PERFBAND_RUN_ID=" + run_id_,
+                          fmt::format("{}={}", sources_variable, sources)};
     Process process(launch);
     try {
       follow(process);
@@ -148,11 +150,12 @@ void record_tests(const std::string& ctest, const TestTree& tree,
   std::vector<std::string> names;
   names.reserve(tests.size());
   for (const ListedTest& test : tests) names.push_back(test.name);
+  const std::string sources = sources_digest(tree);
   auto next = tests.begin();
   for (const TestSelection& selection : ctest_selections(names)) {
     RecordingRun recording(tree, listener);
     for (std::size_t count = selection.tests.size(); count > 0; --count) recording.add(*next++);
-    recording.run(ctest, selection.pattern);
+    recording.run(ctest, selection.pattern, sources);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/test.hpp"
+#include "measure/call_environment.hpp"
 #include "measure/device_debug.hpp"
 #include "measure/kernel_evidence.hpp"
 #include "measure/own_device.hpp"
@@ -14,12 +15,14 @@
 #include "measure/steadiness.hpp"
 #include "os/clock.hpp"
 #include "os/cpu.hpp"
-#include "os/supervision.hpp"
 #include "partner/base_build.hpp"
 #include "partner/base_files.hpp"
+#include "partner/keeping.hpp"
+#include "partner/origin.hpp"
 #include "partner/references.hpp"
 #include "report/reasons.hpp"
 #include "run/committed.hpp"
+#include "run/preset_calls.hpp"
 
 namespace perfband {
 namespace {
@@ -36,7 +39,7 @@ class TestRun {
         settings_(settings),
         progress_(progress),
         result_(result),
-        spec_(tree.spec(result.test)),
+        spec_(with_presets(tree.spec(result.test), tree)),
         store_(tree, spec_),
         chosen_(name_filter(settings.cases, "PERFBAND_CASES")) {}
 
@@ -64,6 +67,7 @@ class TestRun {
                              spec_.kind != TestKind::kernels &&
                              settings_.partner != PartnerChoice::none;
     result_.labels = spec_.labels;
+    result_.preset_settings = spec_.preset_settings;
     result_.run_id = settings_.run_id;
     result_.partial = !settings_.cases.empty();
     result_.recording = situation_.is_recording();
@@ -76,7 +80,7 @@ class TestRun {
     find_base();
     // A program that chooses its device cannot be pointed at one of several, so it gets them all.
     const Reservation reservation(spec_.has_own_device ? TestKind::host : spec_.kind);
-    Program program(spec_, monotonic_seconds() + spec_.timeout);
+    Program program(with_own_environment(spec_, spec_));
     if (spec_.has_own_device) {
       const DeviceAnswer answer = ask_for_device(program);
       if (!answer.device) return judge_skipped(situation_, reason::NoGpu{answer.absence});
@@ -90,7 +94,7 @@ class TestRun {
       gpu_ = probe.gpu;
       situation_.built_with["driver"] = result_.measured_with["driver"] = gpu_->driver;
     }
-    heed_device_debug();
+    heed_device_debug(program);
     return spec_.kind == TestKind::kernels ? judge_binary(program) : judge_timings(program);
   }
 
@@ -98,6 +102,7 @@ class TestRun {
     if (settings_.base.empty()) return;
     base_ = counterpart_in(settings_.base, tree_, spec_);
     if (base_.spec) {
+      base_.spec = with_own_presets(*base_.spec, TestTree(base_.root), spec_, tree_);
       situation_.partner =
           BaseBuild{policy_of(*base_.spec), fact(base_.spec->built_with, "call"), {}};
     } else {
@@ -105,12 +110,14 @@ class TestRun {
     }
   }
 
-  void heed_device_debug() {
-    if (const auto file = device_debug_file(spec_)) {
+  void heed_device_debug(const Program& program) {
+    if (const auto file = device_debug_file(program.spec())) {
       situation_.built_with["build_type"] = result_.measured_with["build_type"] =
           with_device_debug(fact(spec_.built_with, "build_type"));
       remarks_.emplace_back(reason::DeviceDebug{*file});
-    } else if (const auto slow = base_.spec ? device_debug_file(*base_.spec) : std::nullopt) {
+    } else if (const auto slow = base_.spec
+                                     ? device_debug_file(with_own_environment(*base_.spec, spec_))
+                                     : std::nullopt) {
       // Such a base would hide any slowdown, and this change may be the one that drops the flag.
       base_ = {};
       situation_.partner = BaseWithoutTest{false};
@@ -149,71 +156,61 @@ class TestRun {
     if (result_.partial) program.narrow_to(chosen_);
     const auto partner = find_partner(program);
     if (partner) situation_.likeness = partner->likeness;
-    const bool runs_partner = partner && (partner->likeness == Likeness::separate ||
-                                          partner->likeness == Likeness::doubtful);
-    Sides sides(program, runs_partner ? std::optional(program.alike(partner->spec)) : std::nullopt);
+    // TIMEOUT counts from here, so that watching takes nothing from it.
+    Sides sides(program.alike(program.spec()),
+                partner ? std::optional(program.alike(partner->call)) : std::nullopt);
+    sides.are_identical = situation_.likeness == Likeness::identical;
     if (own_device_) match_devices(*own_device_, sides);
 
     const double start = monotonic_seconds();
     const double others_before = others_cpu_seconds();
-    TestEvidence evidence{time_cases(sides)};
+    TestEvidence evidence{time_cases(sides, chosen_, situation_, hooks())};
     evidence.crowding = crowding(others_cpu_seconds() - others_before, monotonic_seconds() - start,
                                  allowed_cores().size());
-    if (partner && (!runs_partner || sides.partner())) add_remarks(partner->remarks);
-    if (situation_.likeness == Likeness::identical) {
-      for (const auto& item : evidence.cases) sides.partner_names.push_back(item.result.name);
-    }
+    if (sides.partner()) add_remarks(partner->remarks);
     TestJudgement judged = conclude(sides, std::move(evidence));
     if (gpu_ && sides.partner() && judged.verdict == Verdict::regressed) {
-      for (auto& line : changed_kernels(partner->spec.command.back(), spec_.command.back())) {
+      for (auto& line : changed_kernels(partner->call.command.back(), spec_.command.back())) {
         remarks_.emplace_back(reason::Said{std::move(line)});
       }
     }
-    if (situation_.is_keepable && judged.measured) keep(program, partner, judged);
+    if (!judged.measured) return judged;
+    if (situation_.is_recording()) {
+      keep_program(program, judged);
+    } else if (situation_.is_keepable && is_rebuilt_commit()) {
+      keep_commit(program, *partner, judged);
+    }
     return judged;
   }
 
-  const Footprint& footprint_of(const Program& program) {
-    if (!footprint_) program.survey(footprint_.emplace());
-    return *footprint_;
+  [[nodiscard]] bool is_rebuilt_commit() const {
+    return base_.spec && std::holds_alternative<KeptReference>(situation_.partner);
   }
 
   std::optional<PartnerProgram> find_partner(const Program& program) {
-    if (base_.spec) return separate_from_change(program, footprint_of(program), *base_.spec);
+    if (base_.spec) {
+      PartnerProgram base = separate_from_change(spec_, program, *base_.spec);
+      const auto recorded = std::get<BaseBuild>(situation_.partner).baseline;
+      if (settings_.partner == PartnerChoice::base_to_keep && recorded && situation_.baseline &&
+          !situation_.is_recording()) {
+        situation_.partner =
+            figures_of_commit(*recorded, program_digest(settings_.sources, *base_.spec, base.call));
+      }
+      return base;
+    }
     if (situation_.has_base() || !situation_.is_keepable) return std::nullopt;
-    const auto used = [&]() -> const Footprint& { return footprint_of(program); };
-    const auto reference = choose_reference(store_, situation_, program, used, remarks_);
-    if (!reference) return std::nullopt;
-    situation_.partner = reference->figures;
-    return prepare_reference(*reference, program, used());
+    reference_ = choose_reference(store_, situation_, spec_, program, remarks_);
+    if (!reference_) return std::nullopt;
+    situation_.partner = reference_->stored.figures;
+    return reference_->program;
   }
 
-  std::vector<CaseJudgement> take_rounds(Sampler& sampler) {
-    const auto watch = [&] { return gpu_ ? std::optional(GpuWatch(*gpu_)) : std::nullopt; };
-    const auto progress = [&](int rounds, std::size_t open, std::size_t all) {
+  [[nodiscard]] RoundHooks hooks() const {
+    const auto watch = [this] { return gpu_ ? std::optional(GpuWatch(*gpu_)) : std::nullopt; };
+    const auto progress = [this](int rounds, std::size_t open, std::size_t all) {
       progress_(fmt::format("round {}, {} of {} still open", rounds, open, count_of(all, "case")));
     };
-    return judge_in_rounds(sampler, chosen_, situation_, {watch, progress});
-  }
-
-  std::vector<CaseJudgement> time_cases(Sides& sides) {
-    try {
-      const bool gains_from_turns =
-          !sides.candidate().on_gpu() || sides.partner() || !sides.reference().empty();
-      const auto sampler = gains_from_turns ? turn_sampler(sides) : nullptr;
-      return take_rounds(sampler ? *sampler : *whole_process_sampler(sides));
-    } catch (const FailedTogether&) {
-      kill_leftover_processes(0);
-      sides.partner_names.clear();
-    }
-    auto cases = take_rounds(*whole_process_sampler(sides));
-    const auto failed_alone = [](const CaseJudgement& item) {
-      return item.result.verdict == Verdict::error || item.result.pairing == Pairing::unpaired;
-    };
-    if (std::none_of(cases.begin(), cases.end(), failed_alone)) {
-      sides.remarks.emplace_back(reason::OneAtATime{});
-    }
-    return cases;
+    return {watch, progress};
   }
 
   void add_remarks(const Reasons& more) {
@@ -230,33 +227,42 @@ class TestRun {
     return judged;
   }
 
-  void keep(const Program& program, const std::optional<PartnerProgram>& partner,
-            const TestJudgement& judged) {
-    StoredReference reference{{}, situation_.profile, spec_, {}};
-    auto& cases = reference.figures.cases;
-    const Footprint* used = nullptr;
-    if (situation_.is_recording()) {
-      for (const CaseJudgement& item : judged.cases) {
-        if (item.to_keep) cases[item.result.name] = *item.to_keep;
-      }
-      if (!cases.empty()) used = &footprint_of(program);
-    } else if (settings_.partner == PartnerChoice::base_to_keep &&
-               judged.against == Against::base) {
-      const auto recorded = std::get<BaseBuild>(situation_.partner).baseline.value_or(Baseline());
-      for (const auto& [name, entry] : recorded.cases) {
-        cases[name] = {entry.expected, entry.expected};
-      }
-      reference.spec = *base_.spec;
-      if (!cases.empty()) used = &partner->used;
+  void keep_program(const Program& program, TestJudgement& judged) {
+    result_.origin = program_digest(settings_.sources, spec_, program.spec());
+    KeptReference figures;
+    bool is_kept_already = reference_ && situation_.likeness == Likeness::identical;
+    for (CaseJudgement& item : judged.cases) {
+      if (!item.to_keep) continue;
+      figures.cases[item.result.name] = *item.to_keep;
+      item.result.standing = standing_of(item.to_keep->entry, item.to_keep->standing);
+      is_kept_already =
+          is_kept_already && item.against == Against::reference && !item.result.record;
     }
-    try {
-      if (used != nullptr) {
-        keep_reference(store_, std::move(reference), *used, judged.against == Against::reference);
-      }
-    } catch (const std::runtime_error& error) {
-      // The figures are sound all the same.
-      remarks_.emplace_back(reason::ReferenceDropped{error.what()});
+    if (!situation_.is_keepable || figures.cases.empty() || is_kept_already) return;
+    // The new one's standing comes from that one, which stays the more exact.
+    const bool spares = reference_ && judged.against == Against::reference &&
+                        situation_.likeness != Likeness::doubtful;
+    keep_reference(store_, situation_, spec_, {spec_, program, figures},
+                   spares ? reference_->stored.folder : "", hooks(), remarks_);
+  }
+
+  void keep_commit(const Program& program, const PartnerProgram& commit,
+                   const TestJudgement& judged) {
+    KeptReference figures;
+    for (const CaseJudgement& item : judged.cases) {
+      if (item.partner_to_keep) figures.cases[item.result.name] = *item.partner_to_keep;
     }
+    // A reference that was measured with these figures knows better than any rebuild.
+    const auto kept = choose_reference(store_, situation_, spec_, program, remarks_);
+    const auto is_covered = [&](const auto& entry) {
+      return kept && kept->program.likeness != Likeness::doubtful &&
+             kept_case(situation_, kept->stored.figures, entry.first) != nullptr;
+    };
+    if (commit.likeness == Likeness::doubtful ||
+        std::all_of(figures.cases.begin(), figures.cases.end(), is_covered))
+      return;
+    keep_reference(store_, situation_, spec_, {*base_.spec, program.alike(commit.call), figures},
+                   kept ? kept->stored.folder : "", hooks(), remarks_);
   }
 
   const TestTree& tree_;
@@ -269,7 +275,7 @@ class TestRun {
   Counterpart base_;
   std::optional<Gpu> gpu_;
   std::optional<OwnDevice> own_device_;
-  std::optional<Footprint> footprint_;
+  std::optional<ChosenReference> reference_;
   Situation situation_;
   Reasons remarks_;
 };

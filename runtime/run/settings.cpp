@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "os/environment.hpp"
+#include "partner/origin.hpp"
 
 namespace perfband {
 
@@ -19,6 +20,7 @@ RunSettings RunSettings::from_environment() {
     settings.partner =
         environment_flag("PERFBAND_KEEP_BASE") ? PartnerChoice::base_to_keep : PartnerChoice::base;
   }
+  settings.sources = environment(sources_variable);
   settings.cases = environment("PERFBAND_CASES");
   settings.run_id = environment("PERFBAND_RUN_ID");
   return settings;

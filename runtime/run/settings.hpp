@@ -20,6 +20,7 @@ struct RunSettings {
   Skips skips = Skips::pass;
   PartnerChoice partner = PartnerChoice::kept_reference;
   std::string base;
+  std::string sources;  ///< A digest, of the build that may be kept.
   std::string cases;
   std::string run_id;
 

@@ -5,6 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "judge/evidence.hpp"
 #include "store/encoding.hpp"
 
 namespace perfband {
@@ -99,6 +100,21 @@ std::string record_case(Baseline& baseline, const CaseResult& result) {
   return origin + before + " to " + describe(expected);
 }
 
+// The program is the figures' origin only if it stands for all of them.
+Origin origin_of_figures(Baseline baseline, const TestResult& result) {
+  baseline.origin = {};
+  std::size_t stood_for = 0;
+  for (const CaseResult& item : result.cases) {
+    const auto entry = baseline.cases.find(item.name);
+    if (!item.standing || entry == baseline.cases.end()) continue;
+    if (item.record && !same_figures(*item.record, entry->second.expected)) continue;
+    ++stood_for;
+    if (!item.standing->empty()) baseline.origin.standings[item.name] = *item.standing;
+  }
+  if (result.origin.empty() || stood_for < baseline.cases.size()) return {};
+  return {origin_seal(result.origin, baseline), baseline.origin.standings};
+}
+
 }  // namespace
 
 BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult& result,
@@ -159,7 +175,11 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
       update.changes.push_back("policy: " + policy_text(result.policy));
     }
   }
-  if (old ? baseline_text(next) != baseline_text(*old) : recorded > 0) update.baseline = next;
+  if (old ? baseline_text(next) == baseline_text(*old) : recorded == 0) return update;
+  if (recorded > 0 || next.cases.size() != old->cases.size() || next.origin.seal.empty()) {
+    next.origin = is_outdated ? Origin() : origin_of_figures(next, result);
+  }
+  update.baseline = next;
   return update;
 }
 

@@ -42,11 +42,18 @@ Activity read_activity(const std::string& name, const Node& node) {
 
 }  // namespace
 
+Metrics read_numbers(const Node& node) {
+  Metrics numbers;
+  for (const auto& [name, value] : node.members()) numbers[name] = value.number();
+  return numbers;
+}
+
 Policy read_policy(const Node& node) {
   Policy policy;
   policy.tolerance = read_tolerance(node).value_or(policy.tolerance);
   if (const auto floor = node.find("floor")) policy.floor = floor->parse(parse_duration);
   if (const auto better = node.find("better")) policy.better = read_direction(*better);
+  if (const auto drift = node.find("max_drift")) policy.max_drift = drift->parse(parse_percent);
   policy.advisory = node.flag_at("advisory");
   policy.shared_gpu = node.flag_at("shared_gpu");
   for (const Node& rule : node.items_at("case_tolerances")) {
@@ -120,12 +127,19 @@ Baseline parse_baseline(std::string text, const std::string& name) {
   const Node root = document.root();
   root.require_schema(baseline_schema);
   Baseline baseline;
-  baseline.unknown = unknown_members(root, {"schema", "policy", "measured_with", "cases"});
+  baseline.unknown =
+      unknown_members(root, {"schema", "policy", "measured_with", "origin", "cases"});
+  if (const auto origin = root.find("origin")) {
+    baseline.origin.seal = (*origin)["seal"].text();
+    for (const auto& [case_name, standing] : origin->members_at("standings")) {
+      baseline.origin.standings[case_name] = read_numbers(standing);
+    }
+  }
   if (const auto policy = root.find("policy")) {
     baseline.policy = read_policy(*policy);
-    baseline.unknown_in_policy =
-        unknown_members(*policy, {"tolerance", "floor", "better", "advisory", "reference",
-                                  "metrics", "limits", "case_tolerances", "shared_gpu"});
+    baseline.unknown_in_policy = unknown_members(
+        *policy, {"tolerance", "floor", "better", "advisory", "reference", "metrics", "limits",
+                  "case_tolerances", "shared_gpu", "max_drift"});
     for (const auto& [metric, rule] : policy->members_at("metrics")) {
       baseline.unknown_in_metric_rules[metric] =
           unknown_members(rule, {"better", "tolerance", "floor", "across_retuning"});

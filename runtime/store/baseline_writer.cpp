@@ -54,6 +54,7 @@ InlineObject policy_object(const Policy& policy,
   }
   if (!patterns.empty()) object.json("case_tolerances", "[" + join(patterns, ", ") + "]");
   if (policy.floor) object.text("floor", format_duration_setting(*policy.floor));
+  if (policy.max_drift) object.text("max_drift", format_percent(*policy.max_drift));
   if (policy.advisory) object.json("advisory", "true");
   if (policy.shared_gpu) object.json("shared_gpu", "true");
   if (policy.better != Better::lower) object.text("better", name_of(policy.better));
@@ -95,6 +96,17 @@ std::string breakdown_text(const std::vector<Activity>& breakdown) {
     activities.push_back(object.str());
   }
   return "[" + join(activities, ", ") + "]";
+}
+
+InlineObject origin_object(const Origin& origin) {
+  if (origin.seal.empty()) return {};
+  InlineObject standings;
+  for (const auto& [name, standing] : origin.standings) {
+    InlineObject factors;
+    for (const auto& [figure, factor] : standing) factors.json(figure, exact_number(factor));
+    standings.object(name, factors);
+  }
+  return InlineObject().text("seal", origin.seal).object("standings", standings);
 }
 
 }  // namespace
@@ -141,6 +153,7 @@ std::string baseline_text(const Baseline& baseline) {
       .object("policy", policy_object(baseline.policy, baseline.unknown_in_metric_rules)
                             .keep(baseline.unknown_in_policy))
       .object("measured_with", measured_with.keep(baseline.unknown_in_measured_with))
+      .object("origin", origin_object(baseline.origin))
       .keep(baseline.unknown)
       .json("cases",
             baseline.cases.empty() ? "{}" : "{\n    " + join(cases.members(), ",\n    ") + "\n  }");

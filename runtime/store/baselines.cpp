@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "store/baselines.hpp"
 #include "store/encoding.hpp"
@@ -18,11 +19,16 @@ std::vector<Path> visible_entries(const Path& folder) {
   return entries;
 }
 
-// FNV-1a: it guards against mix-ups, and must be the same on every machine.
+// FNV-1a, which the results of every release hold.
 std::string digest_of_text(const std::string& text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return fmt::format("{:016x}", hash);
+}
+
+std::string digest_of_figures(Expectation measured) {
+  measured.tolerance.reset();
+  return digest_of_text(baseline_case_text({measured, "", {}}, {}));
 }
 
 }  // namespace
@@ -33,9 +39,15 @@ std::string baseline_digest(const std::optional<Baseline>& baseline) {
 
 std::string case_digest(const std::optional<Baseline>& baseline, const std::string& name) {
   if (!baseline || baseline->cases.count(name) == 0) return "none";
-  Expectation measured = baseline->cases.at(name).expected;
-  measured.tolerance.reset();
-  return digest_of_text(baseline_case_text({measured, "", {}}, {}));
+  return digest_of_figures(baseline->cases.at(name).expected);
+}
+
+std::string origin_seal(const std::string& program, const Baseline& baseline) {
+  Json sealed{program, baseline.origin.standings};
+  for (const auto& [name, entry] : baseline.cases) {
+    sealed.push_back({name, digest_of_figures(entry.expected)});
+  }
+  return digest_of(to_text(sealed));
 }
 
 void check_name(const std::string& name, const char* what) {

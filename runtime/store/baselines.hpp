@@ -23,6 +23,9 @@ std::string baseline_digest(const std::optional<Baseline>& baseline);
 /// The same for what was measured of one case, so without its note and its own tolerance.
 std::string case_digest(const std::optional<Baseline>& baseline, const std::string& name);
 
+/// Binds a digest of a program's sources and build to the baseline's figures and standings.
+std::string origin_seal(const std::string& program, const Baseline& baseline);
+
 /// Throws Error unless `name` is safe as a file name. `what` is "test" or "profile".
 void check_name(const std::string& name, const char* what);
 

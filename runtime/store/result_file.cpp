@@ -33,6 +33,8 @@ Json check_json(const Check& check) {
   if (!check.metric.empty()) json["metric"] = check.metric;
   if (check.baseline) json["baseline"] = *check.baseline;
   if (check.measured) json["measured"] = *check.measured;
+  if (check.partner) json["partner"] = *check.partner;
+  if (check.scaled) json["scaled"] = *check.scaled;
   if (check.interval) json["interval"] = {check.interval->low, check.interval->high};
   if (check.band.floor > 0) json["floor"] = check.band.floor;
   if (check.band.better == Better::higher) json["better"] = "higher";
@@ -52,6 +54,7 @@ Json case_json(const CaseResult& item) {
   for (const CardRound& round : item.card_rounds)
     json["gpu_rounds"].push_back(card_round_json(round));
   if (!item.baseline_digest.empty()) json["baseline_digest"] = item.baseline_digest;
+  if (item.standing) json["standing"] = *item.standing;
   if (!item.replaces.empty()) json["replaces"] = item.replaces;
   if (item.gone) json["gone"] = true;
   return json;
@@ -69,6 +72,8 @@ Check read_check(const Node& node) {
   check.unit = node.text_at("unit");
   check.baseline = node.number_at("baseline");
   check.measured = node.number_at("measured");
+  check.partner = node.number_at("partner");
+  check.scaled = node.number_at("scaled");
   if (const auto ends = node.items_at("interval"); ends.size() == 2) {
     check.interval = {ends[0].number(), ends[1].number()};
   }
@@ -95,6 +100,7 @@ CaseResult read_case_result(const Node& node) {
   for (const Node& round : node.items_at("gpu_rounds"))
     item.card_rounds.push_back(read_card_round(round));
   item.baseline_digest = node.text_at("baseline_digest");
+  if (const auto standing = node.find("standing")) item.standing = read_numbers(*standing);
   item.replaces = node.text_at("replaces");
   item.gone = node.flag_at("gone");
   return item;
@@ -129,6 +135,7 @@ std::string result_text(const TestResult& result) {
              {"measured_with", result.measured_with},
              {"seconds", result.seconds}};
   put_codes(result.notes, facts);
+  if (!result.origin.empty()) facts["origin"] = result.origin;
   if (!result.message_code.empty()) facts["message_code"] = result.message_code;
   for (const auto& [what, before, after] : result.loosenings) {
     facts["loosenings"].push_back({{"what", what}, {"before", before}, {"after", after}});
@@ -154,6 +161,7 @@ TestResult parse_result(std::string text, const std::string& name) {
   }
   result.run_id = root.text_at("run_id");
   result.baseline_digest = root["baseline_digest"].text();
+  result.origin = root.text_at("origin");
   result.verdict = read_verdict(root);
   result.message = root.text_at("message");
   result.notes = read_notes(root);

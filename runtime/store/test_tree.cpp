@@ -5,7 +5,6 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "os/environment.hpp"
 #include "os/mapped_file.hpp"
 #include "store/call.hpp"
 #include "store/encoding.hpp"
@@ -99,6 +98,8 @@ Manifest TestTree::parse_manifest(std::string text) const {
   Manifest manifest;
   manifest.configurations = root.texts_at("configurations");
   manifest.source_dir = root.text_at("source_dir");
+  manifest.build_target =
+      root.find("build_target") ? root.text_at("build_target") : "perfband-programs";
   manifest.update_target = root.text_at("update_target");
   for (const Node& test : root["tests"].items()) {
     manifest.tests.push_back({test["name"].text(), test["kind"].parse(test_kind_named),
@@ -128,7 +129,14 @@ TestSpec TestTree::spec(const std::string& test) const {
   spec.filter = root.text_at("filter");
   spec.environment = resolved_list("environment");
   for (const auto& path : resolved_list("data")) spec.data.emplace_back(path);
-  spec.has_whole_environment = root.flag_at("whole_environment");
+  for (const auto& path : resolved_list("target_files")) spec.target_files.emplace_back(path);
+  spec.modifications = resolved_list("environment_modification");
+  if (!root.find("environment_modification")) {
+    spec.stated_environment = root.flag_at("whole_environment")
+                                  ? TestSpec::Stated::keyword_and_property
+                                  : TestSpec::Stated::keyword;
+  }
+  spec.library_path = resolved_list("library_path");
   spec.is_built = root.flag_at("built");
   spec.has_own_device = root.flag_at("own_device");
   spec.file = spec_path(test);
@@ -140,6 +148,9 @@ TestSpec TestTree::spec(const std::string& test) const {
   spec.working_directory = resolve(root["working_directory"].text());
   spec.baseline_dir = resolve(root["baseline_dir"].text());
   spec.policy = read_policy(root["policy"]);
+  if (spec.kind != TestKind::kernels && !spec.policy.max_drift) {
+    spec.policy.max_drift = default_max_drift;
+  }
   spec.states_direction = root["policy"].find("better").has_value();
   for (const Node& launch : root.items_at("launches")) spec.launches.push_back(read_launch(launch));
   spec.budget = root["budget"].parse(parse_seconds);
@@ -153,8 +164,6 @@ TestSpec TestTree::spec(const std::string& test) const {
   if (!spec.command.empty() && spec.kind != TestKind::kernels) {
     spec.built_with["call"] = call_of(spec);
   }
-  // A bundle's libraries go in front of the machine's own folders, where the driver may be.
-  prepend_search_path("LD_LIBRARY_PATH", resolved_list("library_path"), spec.environment);
   return spec;
 }
 

@@ -1,14 +1,17 @@
 #include "run/update_plan.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "model/reason.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"
-#include "partner/reference_store.hpp"
+#include "partner/base_checkout.hpp"
+#include "report/figures.hpp"
 #include "report/terminal.hpp"
 #include "run/edits.hpp"
 #include "run/recording.hpp"
@@ -60,8 +63,18 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   if (plan.edits.empty() && plan.refusals.empty()) say_now("unchanged");
   for (const auto& refusal : plan.refusals) say_now("not recorded: " + refusal);
   if (!plan.refusals.empty()) ++totals.refused;
-  if (!plan.refusals.empty() || is_debug_build(fact(result.measured_with, "build_type"))) {
-    for (const auto& note : texts_of(result.notes)) say_now("note: " + note);
+  if (std::any_of(result.cases.begin(), result.cases.end(), is_unreproduced)) {
+    say_now(fmt::format("{} with {}.", advice_on_unreproduced, options.force_switch));
+  }
+  const bool tells_all =
+      !plan.refusals.empty() || is_debug_build(fact(result.measured_with, "build_type"));
+  for (const auto& [code, text] : result.notes) {
+    if (code == reason::ReferenceNotKept::code || code == reason::BadCopy::code) {
+      say_now("warning: " + text);
+    } else if (tells_all || code == reason::ReferenceKept::code ||
+               code == reason::Unwatched::code) {
+      say_now("note: " + text);
+    }
   }
   for (const CaseResult& item : result.cases) {
     for (const auto& text : item.warnings) say_now("warning: " + item.name + ": " + text);
@@ -72,7 +85,11 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   }
 }
 
-int update_baselines(const TestTree& tree, const std::string& ctest) {
+int update_baselines(const TestTree& tree, std::string ctest) {
+  continue_in_guarded_child();
+  // The target update-baselines names its ctest, and has built all before.
+  if (ctest.empty() && !tree.manifest_head().source_dir.empty()) build_programs(tree);
+  if (ctest.empty()) ctest = "ctest";
   const std::string pattern = environment("PERFBAND_TESTS");
   const NameFilter chosen = name_filter(pattern, "PERFBAND_TESTS");
   std::vector<ListedTest> tests;
@@ -84,7 +101,6 @@ int update_baselines(const TestTree& tree, const std::string& ctest) {
   options.force = environment_flag("PERFBAND_FORCE");
   options.force_switch = "PERFBAND_FORCE=1";
 
-  continue_in_guarded_child();
   std::set<Path> folders;
   for (const ListedTest& test : tests) folders.insert(test.baseline_dir);
   for (const Path& folder : folders) remove_stale_drafts(folder);
@@ -105,7 +121,6 @@ int update_baselines(const TestTree& tree, const std::string& ctest) {
     }
   };
   record_tests(ctest, tree, tests, listener);
-  drop_references_of_removed_tests(tree);
   fmt::print("{} measured, {} written, {} skipped, {} with something not recorded.{}\n",
              count_of(totals.measured, "test"), count_of(totals.written, "file"), totals.skipped,
              totals.refused, totals.written > 0 ? " Review the diff and commit it." : "");
@@ -117,7 +132,8 @@ const Command update_command(
     [](Arguments& arguments) -> Action {
       auto& build = arguments.required("BUILD", "A build folder or a bundle");
       auto& config = arguments.optional("--config", "For multi-config builds");
-      auto& ctest = arguments.optional("--ctest", "The ctest program", "ctest");
+      auto& ctest =
+          arguments.optional("--ctest", "The ctest program; with it, nothing is built first");
       return [&] { return update_baselines(TestTree::open(build, config), ctest); };
     });
 

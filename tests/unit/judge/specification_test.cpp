@@ -52,7 +52,7 @@ Situation situation_named(const std::string& basis, const std::string& profile,
   if (basis == "base" || basis == "altered-base") {
     situation.partner = BaseBuild{situation.policy, "", situation.baseline};
   }
-  if (basis == "altered-base") situation.likeness = Likeness::entangled;
+  if (basis == "altered-base") situation.likeness = Likeness::doubtful;
   if (basis == "base-lacks-it") situation.partner = BaseWithoutTest{true};
   if (basis == "unrelated-base") situation.partner = BaseWithoutTest{false};
   return situation;

@@ -67,7 +67,9 @@ class StaticTest : public testing::Test {
   }
 
   Verdict verdict_of(const Kernels& kernels) { return check(kernels).verdict; }
-  std::string output_of(const Kernels& kernels) { return test_output(check(kernels), "update"); }
+  std::string output_of(const Kernels& kernels) {
+    return test_output(check(kernels), [](Update) { return "update"; });
+  }
 
   /// Returns what the diff lists as loosening.
   std::vector<std::string> update(const Kernels& kernels) {

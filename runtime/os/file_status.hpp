@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/path.hpp"
+
+namespace perfband {
+
+/// What one look at a name tells. A link is not followed.
+struct FileStatus {
+  enum class Kind { absent, file, folder, link, other };
+  Kind kind = Kind::absent;
+  std::uint64_t size = 0;
+  unsigned mode = 0;
+  std::int64_t modified = 0;  ///< In nanoseconds.
+  std::int64_t touched = 0;   ///< Unlike `modified`, no program can set it back.
+
+  /// Another one means that the content may be another.
+  [[nodiscard]] std::string stamp() const;
+};
+
+FileStatus status_of(const Path& path);
+
+/// Gives a file or a folder the time of `model`. Throws std::system_error.
+void set_modified(const Path& path, const FileStatus& model);
+
+/// Copies content, mode and time. A file that `to` already is keeps its other names.
+void copy_with_time(const Path& from, const Path& to);
+
+}  // namespace perfband
