@@ -14,7 +14,11 @@ result=$build/perfband/results/$config/$test.json
 pattern=$(printf '%s' "$test" | sed 's/[.+]/\\&/g')
 
 rm -f "$result"
-cmake --build "$build" --target perfband-programs ${config:+--config "$config"} || exit $skip
+for target in perfband-programs perfband-all; do
+  # A commit that pins an earlier perfband has only the first.
+  [ $target = perfband-programs ] || grep -qs "\"$target\"" "$build/perfband/manifest.json" || break
+  cmake --build "$build" --target $target ${config:+--config "$config"} || exit $skip
+done
 PERFBAND_STRICT=1 ctest --test-dir "$build" -R "^$pattern\$" ${config:+-C "$config"} \
   --no-tests=error --output-on-failure
 status=$?

@@ -37,8 +37,7 @@ struct ValueJudgement {
   Reasons reasons{};
 };
 
-/// Moving code, or merely the pages of its file, changes a host loop's time by up to about this
-/// much.
+/// How far moving code, or merely the pages of its file, commonly moves a host loop's time.
 constexpr double largest_layout_effect = 0.1;
 
 /// Whether two sides with the same bytes measure as alike as such sides do.

@@ -35,8 +35,7 @@ struct KeptCase {
   /// The program's own figures on the baseline's scale. They differ from `entry` where it had
   /// moved within the band, which an update must not forgive.
   Expectation standing;
-  /// False for a rebuilt commit that is not known to be the figures' origin. Its time has to show
-  /// it.
+  /// False for a rebuilt commit not known to be the figures' origin. Its time must show it.
   bool is_proven = true;
 };
 

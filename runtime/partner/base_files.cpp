@@ -190,8 +190,7 @@ class Separation {
       fs::remove(path);
       throw RunFailure(
           "the base compiled its code into {}, which the change loads too, so that file was "
-          "removed; "
-          "give each side its own cache, with a folder of the build in ENVIRONMENT",
+          "removed; give each side its own cache, with a folder of the build in ENVIRONMENT",
           path.string());
     }
   }

@@ -352,8 +352,7 @@ class Words {
     if (why.cause == Cause::altered_file) {
       return fmt::format(
           "{} uses {}, which has changed, so committed figures must hold too; to give each side "
-          "its "
-          "own, reach it through ARGS, ENVIRONMENT or the working directory",
+          "its own, reach it through ARGS, ENVIRONMENT or the working directory",
           partner_, why.subject);
     }
     return fmt::format("{} may share what changed ({} {}), so committed figures must hold too",

@@ -35,6 +35,7 @@ class Project:
         self.source = self.root / "source"
         self.build_dir = self.root / "build"
         self.source.mkdir(parents=True)
+        self.restrict = None  # Runs in each command's process, before the command.
         self.env = {key: value for key, value in os.environ.items()
                     if not key.startswith(("PERFBAND_", "CTEST_", "GITHUB_", "GIT_",
                                            "PERF_", "CI_"))}
@@ -73,8 +74,9 @@ class Project:
     def run(self, *command, cwd=None, **env):
         return subprocess.run([str(word) for word in command], cwd=cwd or self.source,
                               env={**self.env, **{key: str(value) for key, value in env.items()}},
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, text=True, errors="replace", check=False)
+                              preexec_fn=self.restrict, stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                              errors="replace", check=False)
 
     def check(self, *command, **env):
         done = self.run(*command, **env)
@@ -121,8 +123,8 @@ class ProjectTest(unittest.TestCase):
     def setUp(self):
         self.project = self.new_project()
 
-    def new_project(self):
-        folder = tempfile.TemporaryDirectory(prefix="perfband test ")
+    def new_project(self, prefix="perfband test ", parent=None):
+        folder = tempfile.TemporaryDirectory(prefix=prefix, dir=parent)
         self.addCleanup(folder.cleanup)
         return Project(folder.name)
 

@@ -19,6 +19,10 @@ WRONG_CALLS = {
     "NAME t COMMAND x TOLERANCE 1% TOLERANCE 9%": "given twice",
     "NAME t COMMAND x TOLERENCE 5%": "Did you mean TOLERANCE?",
     "NAME t tolerance 5% COMMAND x": "Did you mean TOLERANCE?",
+    "NAME t MAX_DRIFT 1.5 COMMAND x": "no percent sign",
+    "NAME t KERNELS_OF k MAX_DRIFT 50%": "MAX_DRIFT has no effect with KERNELS_OF",
+    "NAME t DEPENDS shader.spv COMMAND x": "To name a file, use DATA",
+    "NAME t COMMAND x DEPENDS y)\nadd_custom_target(y": "DEPENDS was taken for an argument",
     "NAME t COMMAND x FLOOR 200": "like FLOOR 200ns",
     "NAME t COMMAND x METRICS flops": "<name>:lower or <name>:higher",
     "NAME t COMMAND x FORMAT csv": "write one of catch2, custom, google",
@@ -55,6 +59,15 @@ class Calls(ProjectTest):
         project.configure()
         spec = json.loads((project.build_dir / "perfband" / "specs" / "t.json").read_text())
         self.assertEqual(spec["arguments"], ["LIMITS", "LAUNCH", "LIMIT"])
+
+    def test_newer_keywords_stay_arguments_unless_their_value_follows(self):
+        project = self.project
+        project.cmake_lists("add_custom_target(shaders)\nadd_perf_test(NAME t COMMAND x ARGS "
+                            "DEPENDS on MAX_DRIFT 3 DEPEND DEPENDS shaders MAX_DRIFT 80 %)")
+        project.configure()
+        spec = json.loads((project.build_dir / "perfband" / "specs" / "t.json").read_text())
+        self.assertEqual(spec["arguments"], ["DEPENDS", "on", "MAX_DRIFT", "3", "DEPEND"])
+        self.assertEqual(spec["policy"]["max_drift"], "80 %")
 
     def test_labels_and_scheduling(self):
         project = self.project

@@ -25,6 +25,13 @@ inline KeptReference reference_at(double entry, double standing) {
   return {{{"case", {expectation_of(timed(entry)), expectation_of(timed(standing))}}}};
 }
 
+/// One that is not known to be the figure's origin.
+inline KeptReference rebuilt_commit_at(double entry) {
+  KeptReference commit = reference_at(entry, entry);
+  commit.cases.at("case").is_proven = false;
+  return commit;
+}
+
 /// A test whose one case has that baseline.
 inline Situation situation_with(double baseline, TestKind kind = TestKind::host) {
   Situation situation;
