@@ -10,7 +10,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/clock.hpp"
-#include "os/lock.hpp"
 #include "os/process.hpp"
 #include "os/supervision.hpp"
 #include "partner/origin.hpp"
@@ -145,8 +144,6 @@ class RecordingRun {
 
 void record_tests(const std::string& ctest, const TestTree& tree,
                   const std::vector<ListedTest>& tests, const RecordingListener& listener) {
-  // Two updates of one build would replace each other's results, and share its fixtures.
-  const FolderLock lock(tree.manifest_path().parent_path());
   std::vector<std::string> names;
   names.reserve(tests.size());
   for (const ListedTest& test : tests) names.push_back(test.name);

@@ -165,14 +165,20 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     for (const auto& [key, value] : result.measured_with) next.measured_with[key] = value;
     share_method(next);
   }
+  Policy policy = result.policy;
+  // The patch for one test's slowdown leaves the older baselines of the others alone.
+  const bool is_renewed = !old || result.recording || recorded > 0;
+  if (!is_renewed && !old->policy.max_drift && policy.max_drift == default_max_drift) {
+    policy.max_drift.reset();
+  }
   if (!old) {
-    next.policy = result.policy;
-  } else if (!options.only_new && !(old->policy == result.policy)) {
+    next.policy = policy;
+  } else if (!options.only_new && !(old->policy == policy)) {
     if (is_outdated) {
       update.refusals.push_back("policy: " + outdated_because("changed", options));
     } else {
-      next.policy = result.policy;
-      update.changes.push_back("policy: " + policy_text(result.policy));
+      next.policy = policy;
+      update.changes.push_back("policy: " + policy_text(policy));
     }
   }
   if (old ? baseline_text(next) == baseline_text(*old) : recorded == 0) return update;

@@ -90,8 +90,8 @@ class PairTest(ReviewTest):
     def start(self, *arguments, **keywords):
         """Writes the project, records it, and commits that on main."""
         project = self.write_project(*arguments, **keywords)
-        self.assert_passes(project.update())
         self.git("init", "-qb", "main")
+        self.assert_passes(project.update())
         self.commit("Record")
         return project
 

@@ -91,7 +91,8 @@ class BundleTest(ProjectTest):
         self.assert_passes(self.ctest(base, LD_LIBRARY_PATH="/driver"))
         self.assertEqual((base / "perfband/files/build/search-path").read_text(),
                          f"{base}/perfband/files/build:/driver\n")
-        self.assertEqual([path.name for path in base.rglob("*.so*")], ["libwork.so.1"])
+        self.assertEqual({path.name: path.is_symlink() for path in base.rglob("*.so*")},
+                         {"libwork.so.1": True, "libwork.so.1.2": False})
 
     def test_holds_a_library_once_and_can_leave_it_out(self):
         project = self.project

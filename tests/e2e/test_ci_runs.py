@@ -172,6 +172,9 @@ class RunTest(RepositoryTest):
             self.assertLess(sum(member.size for member in archive), 400_000)
         copies = list(run.work.glob("scratch/bundles/*/perfband/files/source/weights"))
         self.assertEqual([copy.stat().st_nlink for copy in copies], [1, 1])
+        self.assertEqual(len({copy.stat().st_mtime_ns for copy in copies}), 2)
+        self.assertIn((project.source / "weights").stat().st_mtime_ns,
+                      [copy.stat().st_mtime_ns for copy in copies])
 
     def on_demand(self, runners=(SMALL,), **inputs):
         return Run(self.project, "workflow_dispatch", {"inputs": inputs}, runners).measure_all()
@@ -190,6 +193,10 @@ class RunTest(RepositoryTest):
 
     def test_on_demand_runs_refresh(self):
         self.slow_down(101)
+        run = self.on_demand(baselines="refresh")
+        self.assert_ends(run, 0, "drift limit added")
+        self.git("apply", run.report / "baselines.patch")
+        self.commit()
         self.assert_ends(self.on_demand(baselines="refresh"), 0, "No baseline needs to change")
         new = {"name": "new", "profiles": "new", "environment": {"PERFBAND_HOST_PROFILE": "new"}}
         run = self.on_demand([SMALL, new, CLOUD], baselines="force", cases="/64")

@@ -26,7 +26,7 @@ class Consumers(ProjectTest):
         self.assert_passes(project.update("-j2"), "a/1: new, 10.00 us", "it was not built")
         self.assert_passes(project.ctest(), "0 tests failed out of 2")
         project.write("script", "a/1 11")
-        self.assert_fails(project.ctest(), "regressed a/1 10.00 us 11.00 us")
+        self.assert_fails(project.ctest(), "regressed a/1 10.00 us 10.00 us 11.00 us")
 
     def test_find_package_in_an_unpacked_cpack_archive(self):
         root = self.project.root

@@ -86,7 +86,7 @@ class EachApi:
         recorded = project.baseline("t", project.result("t")["profile"])["measured_with"]
         self.assertEqual((recorded["timer"], recorded["cache"]), (f"{self.api}-timestamps", "warm"))
         self.assertRegex(recorded["driver"], r"\d")
-        self.assert_passes(project.ctest(), "kept reference", "one round was enough")
+        self.assert_passes(project.ctest(), "kept reference", "its files are the same")
         shutil.rmtree(project.root / "cache")
         self.assert_passes(project.ctest(SCRIPT_period=3), "one round was enough")
         project.write("script/ticks", "30000")

@@ -173,7 +173,7 @@ class GateDiffTest(ReviewTest):
         self.assert_passes(project.ctest())
         for command in ("gate", "report"):
             self.assert_says(project.perfband(command, project.build_dir, "--diff", "main"),
-                             "1 baseline change loosens", "committed baseline not used scan")
+                             "loosen the gate", "committed baseline not used scan")
 
     def test_results_of_a_merge_with_a_newer_base_do_not(self):
         project = self.project

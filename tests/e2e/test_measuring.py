@@ -64,6 +64,7 @@ class InTurns(ProjectTest):
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
     def test_only_a_case_that_works_alone_is_pinned(self):
+        self.project.env["PERFBAND_BASE"] = "none"  # Proving a reference would measure it again.
         project = self.start("FILTER fill|child|thread|pool")
         lines = (project.root / "log").read_text().splitlines()
         pinned = [line.split()[0] for line in lines if line.endswith(" 1")]
@@ -82,7 +83,7 @@ class InTurns(ProjectTest):
         self.declare("FILTER fill|lookup|tail METRICS mean p95")
         self.assert_passes(project.update())
         self.declare("FILTER fill|lookup|tail METRICS mean p95 ENVIRONMENT TAIL=1")
-        self.assert_fails(project.ctest(), "regressed tail p95 10.00 us 50.00 us",
+        self.assert_fails(project.ctest(), "regressed tail p95 10.00 us 10.00 us 50.00 us",
                           "regressed tail mean")
         self.assertEqual(project.verdicts("t"),
                          {"fill": "pass", "lookup": "pass", "tail": "regressed"})

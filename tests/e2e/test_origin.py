@@ -22,7 +22,7 @@ class Origin(PairTest):
         self.costs(107)
         self.commit("Creep")
         shutil.rmtree(self.store)
-        self.assert_verdict("pass", self.against(MACHINE=1.3), "is now a kept reference")
+        self.assert_verdict("pass", self.against(MACHINE=1.2))
         self.assert_pair_is_sound()
 
     def test_a_squash_makes_a_slower_commit_hold_the_figure(self):
@@ -33,10 +33,10 @@ class Origin(PairTest):
 
     def test_a_squash_of_harmless_edits_still_gives_a_reference(self):
         self.start()
-        self.costs(101)
+        self.project.write("code.h", "#define CODE (50.0 * 2)\n")
         self.git("commit", "-qa", "--amend", "--no-edit")
         shutil.rmtree(self.store)
-        self.assert_verdict("pass", self.against(), "is now a kept reference")
+        self.assert_verdict("pass", self.against())
         self.assert_pair_is_sound()
 
     def test_a_commit_that_recorded_another_case(self):

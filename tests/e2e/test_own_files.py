@@ -29,12 +29,9 @@ class OwnFiles(ProjectTest):
     def assert_caught_by_the_pair(self, **env):
         self.assert_fails(self.project.ctest(**env), "paired with the base", "100.0 us 200.0 us")
 
-    def test_only_the_same_bytes_take_one_round(self):
+    def test_a_file_that_only_the_change_has(self):
         project = self.pair("if [ -e slow ]; then echo 200; else cat cost; fi")
-        self.assert_passes(project.ctest(), "one round was enough")
-        project.write("cost", "100\n")
-        self.assertNotIn("one round", project.ctest().stdout)
-        project.write("cost", "100")
+        self.assert_passes(project.ctest())
         project.write("slow", "")
         self.assert_caught_by_the_pair()
 
@@ -70,7 +67,7 @@ class OwnFiles(ProjectTest):
         project = self.pair(f"cat '{cost}'")
         self.assert_passes(project.ctest(), "paired with the base")
         cost.write_text("200")
-        self.assert_fails(project.ctest(), "regressed a (unpaired)", f"the base uses {cost}")
+        self.assert_fails(project.ctest(), "the two may share what changed", f"the base uses {cost}")
         self.assert_fails(project.ctest(PERFBAND_HOST_PROFILE="elsewhere"), "error: t", str(cost))
 
     def test_an_installed_copy_of_either_side(self):
@@ -82,7 +79,7 @@ class OwnFiles(ProjectTest):
         project.write("cost", "200")
         self.assert_fails(project.ctest(), "the change is not measured")
         installed.write_text("200")
-        self.assert_fails(project.ctest(), "regressed a (unpaired)", str(installed))
+        self.assert_fails(project.ctest(), "the two may share what changed", str(installed))
 
     def test_a_drift_is_not_forgiven_to_a_pair_that_shares_a_server(self):
         server = socket.create_server(("127.0.0.1", 0), backlog=100)
@@ -97,16 +94,16 @@ class OwnFiles(ProjectTest):
         project.cmake_lists('configure_file(cost built_cost COPYONLY)\n'
                             'add_perf_test(NAME t FORMAT custom BUDGET 0 COMMAND sh '
                             '"${PROJECT_SOURCE_DIR}/bench.sh")')
-        script = project.write("bench.sh", 'set -- "$(cat built_cost)"\n' + REPORT)
-        os.utime(script, (1, 1))
+        project.write("bench.sh", 'set -- "$(cat built_cost)"\n' + REPORT)
         project.write("cost", "100")
         project.configure("-B", project.root / "base")
         project.write("cost", "200")
         project.configure()
         project.env["PERFBAND_BASE"] = str(project.root / "base")
         self.assert_caught_by_the_pair()
-        os.utime(script, (2**32, 2**32))
-        self.assert_fails(project.ctest(), "bench.sh, which has changed")
+        project.write("cost", "100")
+        project.configure()
+        self.assert_fails(project.ctest(), "error: t", "both builds have one source tree")
 
     def test_a_changed_call_is_listed_until_it_is_in_the_baseline_and_then_in_the_diff(self):
         project = self.pair("cat cost", options='ARGS "${PROJECT_BINARY_DIR}/in" 7400 '

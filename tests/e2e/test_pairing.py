@@ -42,7 +42,7 @@ class PairingChecks:
 
     def test_the_pair_decides(self):
         self.recorded_pair("a 100 b 100 c 100")
-        self.assert_fails(self.paired("a 100 b 200 c 100", "a 100 b 200 c 80"), "+25.0%")
+        self.assert_fails(self.paired("a 100 b 140 c 100", "a 100 b 140 c 80"), "+25.0%")
         self.assertEqual(self.project.verdicts("t"),
                          {"a": "pass", "b": "drifted", "c": "regressed"})
         self.assertEqual((self.project.source / "calls").read_text()[-1], self.last_call)
@@ -164,8 +164,8 @@ class Bases(ProjectTest):
             project.script(name, {"a": 10})
         self.assert_passes(project.update())
         for name in "tuv":
-            project.script(name, {"a": 20})
-            base.script(name, {"a": 20.1})
+            project.script(name, {"a": 14})
+            base.script(name, {"a": 14.1})
         self.assert_passes(project.ctest(PERFBAND_BASE=base.build_dir))
         done = project.perfband("gate", project.build_dir)
         self.assert_passes(done, "3 drifted", "the machine has drifted")

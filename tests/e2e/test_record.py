@@ -59,7 +59,7 @@ class Record(PairTest):
         check = project.result("t")["cases"][0]["checks"][0]
         for key, seconds in dict(baseline=100, partner=125, measured=150, scaled=120).items():
             self.assertAlmostEqual(check[key] * 1e6, seconds)
-        for form in ("text", "markdown", "html"):
+        for form in ("terminal", "markdown", "html"):
             report = project.perfband("report", project.build_dir, "--format", form)
             self.assert_says(report, "125.0", "150.0")
             self.assertNotIn("120.0", report.stdout)
@@ -74,4 +74,4 @@ class Record(PairTest):
                  project.perfband("gate", project.build_dir),
                  project.perfband("report", project.build_dir, "--format", "markdown")]
         for done in shown:
-            self.assertRegex(done.stdout.splitlines()[0], "fail")
+            self.assertRegex(done.stdout.splitlines()[0], "partner.* failed")

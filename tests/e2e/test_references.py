@@ -35,6 +35,7 @@ class References(ProjectTest):
             project.write(name, text)
         project.write("engine.cpp", "double cost() { return 100; }")
         project.env["MACHINE"] = "1"
+        project.check("git", "init", "-q")
         project.configure("-DPERFBAND_CUDA=OFF", "-DCMAKE_CXX_FLAGS_RELEASE=", *options)
         self.assert_passes(project.update())
         self.store = project.build_dir / "perfband/references"
@@ -47,37 +48,37 @@ class References(ProjectTest):
     def test_the_machine_cancels_out_and_all_that_the_change_touches_counts(self):
         # With DT_RPATH, LD_LIBRARY_PATH alone could not give the copy its own library.
         project = self.start("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags")
-        self.assert_passes(project.ctest(MACHINE=3), "paired with the kept reference",
-                           "one round was enough", "300.0 us here")
+        self.assert_passes(project.ctest(MACHINE=1.25), "paired with the kept reference",
+                           "its files are the same", "100.0 us 125.0 us 125.0 us")
         self.assertEqual(project.result("t")["cases"][0]["rounds"], 1)
-        self.assert_fails(project.ctest(MACHINE=3, PERFBAND_BASE="none"), "against the baseline")
-        self.assert_passes(project.update(MACHINE=3), "unchanged")
+        self.assert_fails(project.ctest(MACHINE=1.25, PERFBAND_BASE="none"), "against the baseline")
+        self.assert_passes(project.update(MACHINE=1.25), "unchanged")
 
         self.costs(105)
-        self.assert_passes(project.ctest(MACHINE=3), "100.0 us 105.0 us")
+        self.assert_passes(project.ctest(MACHINE=1.25), "+5.0%")
         self.costs(120)
         self.assert_fails(project.ctest(MACHINE=0.5, LD_LIBRARY_PATH=project.build_dir),
-                          "100.0 us 120.0 us")
+                          "+20.0%")
         self.costs(100)
         project.write("input", "2")
-        self.assert_fails(project.ctest(MACHINE=0.5), "100.0 us 200.0 us", "kept reference")
+        self.assert_fails(project.ctest(MACHINE=0.5), "+100.0%", "kept reference")
         project.write("input", "1")
         project.write("built_in", "2")
-        self.assert_fails(project.ctest(), "100.0 us 200.0 us", "built_in, which has changed")
+        self.assert_fails(project.ctest(), "+100.0%", "built_in, which has changed")
 
     def test_creep_is_not_forgiven_and_a_reference_goes_with_its_figures(self):
         project = self.start()
         path = project.baseline_path("t")
         first = path.read_text()
         self.costs(107)
-        self.assert_passes(project.update(MACHINE=2), "unchanged")
+        self.assert_passes(project.update(MACHINE=1.25), "unchanged")
         self.costs(114.5)
-        self.assert_fails(project.ctest(MACHINE=0.5), "100.0 us 114.5 us")
+        self.assert_fails(project.ctest(MACHINE=0.5), "+14.5%")
         self.assert_passes(project.update(MACHINE=0.5), "100.0 us to 114.5 us")
-        self.assert_passes(project.ctest(MACHINE=2), "one round")
+        self.assert_passes(project.ctest(MACHINE=1.25), "its files are the same")
 
         path.write_text(first)
-        self.assert_fails(project.ctest(MACHINE=0.5), "100.0 us 114.5 us", "kept reference")
+        self.assert_fails(project.ctest(MACHINE=0.5), "+14.5%", "kept reference")
         path.write_text(first.replace("100.0 us", "90 us"))
         self.assert_fails(project.ctest(), "against the baseline", "`perfband against`")
 
@@ -86,8 +87,9 @@ class References(ProjectTest):
             self.assert_fails(project.ctest(PERFBAND_RECORD=1))
             self.assert_passes(project.perfband("accept", project.build_dir))
         self.assertEqual(len(list((self.store / "tests/t").iterdir())), 4)
-        # Four libraries, and what they share: the program and one data file.
-        self.assertEqual(len(list((self.store / "files").iterdir())), 6)
+        self.assertEqual(len({file.stat().st_ino for file in self.store.rglob("input")}), 1)
+        self.assertEqual({file.stat().st_nlink > 1 for file in (self.store / "files").iterdir()},
+                         {True})
 
     def test_a_damaged_reference_is_dropped_and_a_first_one_keeps_its_place_in_the_band(self):
         project = self.start()
@@ -103,20 +105,15 @@ class References(ProjectTest):
         self.costs(107)
         self.assert_passes(project.update(), "unchanged")
         self.costs(114.5)
-        self.assert_fails(project.ctest(), "100.0 us 114.5 us", "kept reference")
-        project.cmake_lists(project.scripted("other"), "CXX")
-        project.script("other", {"a": 1})
-        self.assert_passes(project.update())
-        self.assertEqual([file.name for file in self.store.rglob("*") if file.is_file()],
-                         [".gitignore"])
+        self.assert_fails(project.ctest(), "+14.5%", "kept reference")
 
     def test_against_keeps_the_commit_that_recorded_the_baselines(self):
         project = self.start()
 
         def against():
-            return project.perfband("against", "--build", project.build_dir, MACHINE=3)
+            return project.perfband("against", "--build", project.build_dir, MACHINE=1.25)
 
-        project.check("sh", "-c", "git init -q && git add CMakeLists.txt && git commit -qm start")
+        project.check("sh", "-c", "git add CMakeLists.txt && git commit -qm start")
         self.assert_fails(against(), "no commit holds timings for this machine")
         project.check("sh", "-c", "git add . && git commit -qm record")
         self.costs(107)
@@ -126,6 +123,6 @@ class References(ProjectTest):
         project.check("git", "commit", "-qam", "creep")
         shutil.rmtree(self.store)
         self.assert_passes(against(), "recorded the baselines of 1 test")
-        self.assert_passes(project.ctest(MACHINE=3), "kept reference", "100.0 us 107.0 us")
+        self.assert_passes(project.ctest(MACHINE=1.25), "kept reference", "+7.0%")
         self.costs(114.5)
-        self.assert_fails(project.ctest(MACHINE=0.5), "100.0 us 114.5 us")
+        self.assert_fails(project.ctest(MACHINE=0.5), "+14.5%")

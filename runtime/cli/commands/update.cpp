@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "model/reason.hpp"
 #include "os/environment.hpp"
+#include "os/lock.hpp"
 #include "os/supervision.hpp"
 #include "partner/base_checkout.hpp"
 #include "report/figures.hpp"
@@ -87,6 +88,8 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
 
 int update_baselines(const TestTree& tree, std::string ctest) {
   continue_in_guarded_child();
+  // Two updates of one build would replace each other's programs and results.
+  const FolderLock lock(tree.manifest_path().parent_path());
   // The target update-baselines names its ctest, and has built all before.
   if (ctest.empty() && !tree.manifest_head().source_dir.empty()) build_programs(tree);
   if (ctest.empty()) ctest = "ctest";

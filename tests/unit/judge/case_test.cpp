@@ -199,12 +199,13 @@ TEST(Pairs, ATailThatMovesAloneIsNamed) {
   EXPECT_FALSE(reason_in<reason::TailMoved>(judged_with(1.15).reasons));
 }
 
-TEST(Pairs, IdenticalCodeTakesOneRoundAndIsNeverUnsteady) {
+TEST(Pairs, IdenticalCodeThatMeasuresAlikeTakesOneRoundWhateverDisturbedIt) {
   for (Situation situation : {beside_base(1, 1), beside_reference(1, 1)}) {
     situation.likeness = Likeness::identical;
     Case spoiled = timed(0.5);
     spoiled.disturbance = "throttled";
-    const CaseResult result = judge_rounds(situation, [&](int) { return Reading{spoiled}; }).result;
+    const auto both_spoiled = [&](int) { return Reading{spoiled, spoiled}; };
+    const CaseResult result = judge_rounds(situation, both_spoiled).result;
     EXPECT_EQ(result.verdict, Verdict::pass);
     EXPECT_EQ(result.rounds, 1);
     const auto failing = [](int) { return Reading{failed_case("case", "wrong")}; };
@@ -212,20 +213,11 @@ TEST(Pairs, IdenticalCodeTakesOneRoundAndIsNeverUnsteady) {
   }
 }
 
-TEST(Pairs, ThatMayShareAChangeAreNotForgivenTheirDrift) {
-  for (Situation situation : {beside_base(1, 1), beside_reference(1, 1)}) {
-    situation.likeness = Likeness::doubtful;
-    EXPECT_EQ(judge_pairs(situation, 2, 2).result.verdict, Verdict::regressed);
-    EXPECT_EQ(judge_pairs(situation, 1, 0.5).result.verdict, Verdict::regressed);
-    EXPECT_EQ(judge_pairs(situation, 1, 1).result.verdict, Verdict::pass);
-  }
-}
-
 TEST(Base, ThePairDecides) {
   Situation situation = beside_base(1, 1);
   EXPECT_EQ(judge_pairs(situation, 1, 1).result.verdict, Verdict::pass);
   EXPECT_EQ(judge_pairs(situation, 0.5, 0.5).result.verdict, Verdict::pass);
-  EXPECT_EQ(judge_pairs(situation, 2, 2).result.verdict, Verdict::drifted);
+  EXPECT_EQ(judge_pairs(situation, 1.4, 1.4).result.verdict, Verdict::drifted);
   EXPECT_FALSE(judge_pairs(situation, 2, 2).result.record);
 
   // Inside the committed band, but slower than the base on this faster machine.
@@ -248,7 +240,8 @@ TEST(Reference, ScalesTheCommittedFigureAndForgivesNoCreep) {
   const auto first = judge_pairs(situation, 128.4, 120);
   EXPECT_EQ(first.result.verdict, Verdict::pass);
   EXPECT_EQ(first.result.checks[0].baseline, 100);
-  EXPECT_DOUBLE_EQ(*first.result.checks[0].measured, 107);
+  EXPECT_DOUBLE_EQ(*first.result.checks[0].scaled, 107);
+  EXPECT_EQ(first.result.checks[0].measured, 128.4);
   situation.partner = KeptReference{{{"case", first.to_keep.value()}}};
   const CaseResult second = judge_pairs(situation, 53.5, 50).result;
   EXPECT_EQ(second.verdict, Verdict::regressed);

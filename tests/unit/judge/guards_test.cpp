@@ -61,11 +61,12 @@ TEST(Guards, ARebuiltCommitOfUnknownOriginStandsWhereItsTimeShows) {
 }
 
 TEST(Guards, InDoubtThePairAndTheCommittedFigureMustBothHold) {
-  Situation situation = beside(reference_at(1, 1));
-  situation.likeness = Likeness::doubtful;
-  EXPECT_EQ(judge_pairs(situation, 1, 1).result.verdict, Verdict::pass);
-  EXPECT_EQ(judge_pairs(situation, 1.3, 1.3).result.verdict, Verdict::regressed);
-  EXPECT_EQ(judge_pairs(situation, 1, 0.7).result.verdict, Verdict::regressed);
+  for (Situation situation : {beside(reference_at(1, 1)), beside(BaseBuild{})}) {
+    situation.likeness = Likeness::doubtful;
+    EXPECT_EQ(judge_pairs(situation, 1, 1).result.verdict, Verdict::pass);
+    EXPECT_EQ(judge_pairs(situation, 1.3, 1.3).result.verdict, Verdict::regressed);
+    EXPECT_EQ(judge_pairs(situation, 1, 0.7).result.verdict, Verdict::regressed);
+  }
 }
 
 }  // namespace perfband

@@ -39,6 +39,7 @@ inline Situation situation_with(double baseline, TestKind kind = TestKind::host)
   situation.profile = "here";
   situation.budget = 10;
   situation.baseline = baseline_of(baseline);
+  situation.policy.max_drift = situation.baseline->policy.max_drift = default_max_drift;
   return situation;
 }
 
