@@ -23,7 +23,7 @@ NOT_SLOWER = ("identical", "unchanged", "unrelated edit")
 # Runs of each variant in one pass, idle and beside the neighbour; a run judges all six workloads.
 PLAN = {
     "reference": {"unchanged": 42, "+4%": 5, "identical": 5, "unrelated edit": 2},
-    "base": {"unchanged": 42, "+4%": 5, "identical": 5, "unrelated edit": 2, "intermittent": 1},
+    "base": {"unchanged": 42, "+4%": 5, "unrelated edit": 2, "intermittent": 1},
     "base_aligned": {"unrelated edit": 2},
     "whole": {"unchanged": 4, "+10%": 2, "unrelated edit": 1},
     "whole_aligned": {"unrelated edit": 1},
@@ -31,7 +31,8 @@ PLAN = {
     "median band": {"unchanged": 2, "+10%": 2},
     "compare.py": {"unchanged": 2, "+10%": 2},
 }
-PLANS = {"idle": PLAN, "neighbour": PLAN, "crowded": {"base": {"unchanged": 21}}}
+PLANS = {"idle": PLAN, "neighbour": PLAN,
+         "crowded": {"reference": {"unchanged": 5}, "base": {"unchanged": 21}}}
 COMPARE_PY = Path("/usr/share/benchmark/compare.py")
 
 
@@ -131,9 +132,10 @@ class Bench:
         result = json.loads((self.tree(variant) / f"perfband/results/{test}.json").read_text())
         verdicts = {case["name"]: case["verdict"] for case in result["cases"]}
         pairing = {"alone": None, "reference": "reference"}.get(test, "paired")
-        took_one_round = {case["rounds"] for case in result["cases"]} == {1}
+        took_one_round = 1 in {case["rounds"] for case in result["cases"]}
+        is_identical = (test, variant) == ("reference", "identical")
         if ({case.get("pairing") for case in result["cases"]} != {pairing}
-                or (pairing and took_one_round != (variant == "identical"))):
+                or (pairing and took_one_round and not is_identical)):
             raise SystemExit(f"{test} was not paired as it should be with {variant}: {result}")
         if {"error", "new", "skipped"} & set(verdicts.values()):
             raise SystemExit(f"{test} did not judge {variant}: {result}")

@@ -1,11 +1,12 @@
 """Bundles: built in one place, and tested in another with no sources."""
 
 import json
+import os
 import shutil
 import unittest
 
 from fake_gpu import PROBES
-from support import PROFILE, ProjectTest
+from support import PREFIX, PROFILE, ProjectTest
 
 LIBRARY = "int microseconds() { return %d; }\n"
 PROGRAM = r"""
@@ -195,6 +196,22 @@ class BundleTest(ProjectTest):
         self.assert_passes(self.ctest(bundle))
         tests = json.loads((bundle / "perfband/manifest.json").read_text())["tests"]
         self.assertEqual([test["baseline_origin"] for test in tests], ["baselines", "b/own"])
+
+    @unittest.skipUnless(os.environ.get("PERFBAND_TEST_BUILD_RUNNER"), "it compiles for minutes")
+    def test_a_runner_for_another_processor_is_packed_and_not_run(self):
+        project = self.project
+        prefix = project.root / "cross"
+        shutil.copytree(PREFIX, prefix)
+        (prefix / "bin/perfband").write_bytes(b"\x7fELF for another processor")
+        project.cmake_lists(project.scripted("t"))
+        project.script("t", {"a": 10})
+        project.configure(f"-DCMAKE_PREFIX_PATH={prefix}")
+        bundle = self.bundle()
+        runner = bundle / "perfband/bin/perfband"
+        self.assertEqual(runner.read_bytes(), b"\x7fELF for another processor")
+        shutil.copy(PREFIX / "bin/perfband", runner)
+        self.forget_the_project()
+        self.assert_says(self.ctest(bundle), "a - 10.00 us")
 
     def test_replaces_only_an_older_bundle(self):
         project = self.project

@@ -14,7 +14,8 @@ Situation beside(Partner partner) {
 TEST(Guards, OneQuickTurnWithinTheBudgetReproducesTheRecord) {
   for (const int quiet_round : {0, 150, 250}) {
     const CaseJudgement judged = judge_rounds(beside(reference_at(1, 1)), [&](int round) {
-      Reading reading{timed(2), timed(2)};
+      const Case slow = timed(2 + round * 1e-6);
+      Reading reading{slow, slow};
       reading.partner->quickest_turn = round == quiet_round ? 1.49 : 1.51;
       return reading;
     });

@@ -12,7 +12,8 @@ namespace {
 // verdict come its outcomes: plain, ADVISORY, PERFBAND_STRICT, and both. P passes, F fails, and S
 // is a skip. An update creates the profile, so it never lacks one. A reference counts only for
 // committed figures, so it cannot stand in for a profile. A "far" partner takes twice its recorded
-// time, and the program with it. A static test is slower when its kernel spills.
+// time, and the program with it. A static test is slower when its kernel spills, and an advisory
+// one welcomes new kernels.
 constexpr const char* specification = R"(
   basis            profile  purpose   unchanged         slower
   nothing          present  check     new      F F F F  new        F F F F
@@ -49,8 +50,8 @@ constexpr const char* specification = R"(
   far-base         absent   record    new      F F F F  regressed  F P F P
   altered-base     present  check     pass     P P P P  regressed  F P F P
   altered-base     present  record    pass     P P P P  regressed  F P F P
-  altered-base     absent   check     error    F F F F  error      F F F F
-  altered-base     absent   record    new      F F F F  new        F F F F
+  altered-base     absent   check     error    F F F F  regressed  F F F F
+  altered-base     absent   record    new      F F F F  regressed  F P F P
   base-lacks-it    present  check     pass     P P P P  regressed  F P F P
   base-lacks-it    present  record    pass     P P P P  regressed  F P F P
   base-lacks-it    absent   check     pass     P P P P  pass       P P P P
@@ -59,7 +60,7 @@ constexpr const char* specification = R"(
   unrelated-base   present  record    pass     P P P P  regressed  F P F P
   unrelated-base   absent   check     skipped  S S F F  skipped    S S F F
   unrelated-base   absent   record    new      F F F F  new        F F F F
-  static-nothing   present  check     new      F F F F  new        F F F F
+  static-nothing   present  check     new      F P F P  new        F P F P
   static-nothing   present  record    new      F F F F  new        F F F F
   static-nothing   absent   check     skipped  S S F F  skipped    S S F F
   static-nothing   absent   record    new      F F F F  new        F F F F
@@ -70,7 +71,7 @@ constexpr const char* specification = R"(
   static-base      present  check     pass     P P P P  regressed  F P F P
   static-base      present  record    pass     P P P P  regressed  F P F P
   static-base      absent   check     pass     P P P P  regressed  F P F P
-  static-base      absent   record    new      F F F F  regressed  F P F P
+  static-base      absent   record    new      F F F F  regressed  F F F F
 )";
 
 Case kernel_with_spills(double spills) {
