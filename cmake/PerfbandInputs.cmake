@@ -57,22 +57,52 @@ function(_perfband_build_generated_data name)
   endif()
 endfunction()
 
-# Makes perfband-loadable build what a program could load of the default build in and below
-# `folder`: shared libraries, modules, and what custom targets make. A stale one would be measured.
-function(_perfband_build_loadable_targets folder)
+# Sets `out` to the targets of the default build in and below `folder`.
+function(_perfband_default_targets out folder)
+  set(found "")
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
     get_target_property(excluded ${target} EXCLUDE_FROM_ALL)
-    if(type MATCHES "^(UTILITY|(SHARED|MODULE)_LIBRARY)$" AND NOT excluded)
-      add_dependencies(perfband-loadable ${target})
+    if(NOT excluded)
+      list(APPEND found ${target})
     endif()
   endforeach()
   get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
   foreach(child IN LISTS children)
     get_directory_property(excluded DIRECTORY "${child}" EXCLUDE_FROM_ALL)
     if(NOT excluded)
-      _perfband_build_loadable_targets("${child}")
+      _perfband_default_targets(below "${child}")
+      list(APPEND found ${below})
     endif()
   endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Adds perfband-loadable, which builds what a program could load of the default build: shared
+# libraries, modules and generated files. A stale one would be measured.
+#
+# A custom target that only runs commands may install or test, so it is left alone. Which ones need
+# another rule's file is known only after the dependencies are fixed, so a second build makes those.
+function(_perfband_add_loadable_target)
+  _perfband_default_targets(targets "${CMAKE_SOURCE_DIR}")
+  set(libraries "")
+  set(generators "")
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+      list(APPEND libraries ${target})
+    elseif(type STREQUAL "UTILITY")
+      string(REGEX REPLACE "[.+]" "." name ${target})
+      set(rules "$<FILTER:$<TARGET_PROPERTY:${target},SOURCES>,INCLUDE,[.]rule$>")
+      set(rules "$<FILTER:${rules},EXCLUDE,/CMakeFiles/${name}(-[^/]*)?[.]rule$>")
+      string(APPEND generators "$<$<BOOL:${rules}>:$<SEMICOLON>${target}>")
+    endif()
+  endforeach()
+  set(build "${CMAKE_COMMAND};--build;${CMAKE_BINARY_DIR};$<$<BOOL:$<CONFIG>>:--config;$<CONFIG>;>--target")
+  add_custom_target(
+    perfband-loadable
+    COMMAND "$<$<BOOL:${generators}>:${build}${generators}>"
+    COMMENT "Building what the perf tests could load"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_dependencies(perfband-loadable perfband-programs ${libraries})
 endfunction()

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "git/repository.hpp"
 #include "os/cpu.hpp"
 #include "os/environment.hpp"
@@ -20,6 +21,17 @@ void run_step(const std::string& title, std::vector<std::string> command, bool s
   Process process(launch);
   process.wait();
   if (process.exit_status() != 0) process.fail(process.describe_end() + " while " + title);
+}
+
+// ExternalProject builds once, and would go on serving the commit that was here before.
+void forget_external_builds(const Path& build) {
+  std::vector<Path> stamps;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(build, absent)) {
+    const std::string name = entry.path().lexically_relative(build);
+    if (contains(name, "-stamp/") && ends_with(name, "-build")) stamps.push_back(entry.path());
+  }
+  for (const Path& stamp : stamps) std::filesystem::remove(stamp, absent);
 }
 
 }  // namespace
@@ -58,6 +70,7 @@ std::string fork_point(const TestTree& tree, const std::string& revision) {
 Path build_base(const TestTree& tree, const std::string& revision, const CMakeCache& options) {
   const std::string commit = Repository::holding(source_of(tree)).commit_of(revision);
   const Checkout base(tree, commit, tree.root() / "perfband-base");
+  forget_external_builds(base.build());
   const Presets ours(source_of(tree), Presets::Part::cache);
   const Presets theirs(base.source(), Presets::Part::cache);
   CMakeCache given;

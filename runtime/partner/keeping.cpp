@@ -122,15 +122,18 @@ bool write_proven_copy(const ReferenceStore& store, const Situation& situation, 
   if (!used.inputs.empty()) add_watched_outside(reference, original.alike(call), shared);
   if (reference.server.empty()) reference.server = used.server;
 
+  for (const auto& [path, entry] : shared.entries()) {
+    files.shared[path] = known_file(path, entry, reference.then);
+  }
   prove_copy(original.alike(original.spec()), original.alike(call), situation, hooks,
              reference.figures, remarks);
   if (reference.figures.cases.empty()) return false;
   for (const auto& [path, entry] : shared.entries()) {
     // What these runs have changed is the program's own output.
-    if (status_of(path).stamp() != entry.status.stamp() &&
-        entry.status.kind != FileStatus::Kind::folder)
-      continue;
-    files.shared[path] = known_file(path, entry, reference.then);
+    const bool is_output = entry.status.kind == FileStatus::Kind::folder
+                               ? !is_as_known(path, files.shared[path], reference.then)
+                               : status_of(path).stamp() != entry.status.stamp();
+    if (is_output) files.shared.erase(path);
   }
   write_reference(reference, files);
   return true;

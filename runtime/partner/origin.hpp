@@ -14,7 +14,7 @@ constexpr const char* sources_variable = "PERFBAND_SOURCES_DIGEST";
 /// in any folder. Baselines and documents are left out. "" where there is no repository.
 std::string sources_digest(const TestTree& tree);
 
-/// Adds the test's call, its compiler and the libraries outside the project; "" for no `sources`.
+/// Adds the call, the compilers, the code's size and the outside libraries; "" for no `sources`.
 std::string program_digest(const std::string& sources, const TestSpec& stated,
                            const TestSpec& running);
 

@@ -13,13 +13,13 @@ namespace {
 constexpr std::uint64_t largest_searched_text = mebibyte;
 constexpr std::size_t longest_path = 4096;
 
-// Messages name these through __FILE__, and build files name all others. Programs read neither.
-bool is_only_compiled(std::string_view path) {
+// Sources, which messages name through __FILE__, build files and documents. No program reads them.
+bool is_never_read(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   const std::size_t dot = name.rfind('.');
   const std::string_view extension = dot == std::string_view::npos ? name : name.substr(dot + 1);
   constexpr std::string_view known =
-      " c cc cpp cxx cu h hh hpp hxx cuh inc inl ipp tpp o a cmake ninja Makefile CMakeFiles ";
+      " c cc cpp cxx cu h hh hpp hxx cuh inc inl ipp tpp o a md cmake ninja Makefile CMakeFiles ";
   return contains(known, " " + std::string(extension) + " ") || name == "CMakeLists.txt" ||
          name == "CMakeCache.txt";
 }
@@ -68,7 +68,7 @@ class PathSearch {
                            : written.substr(0, written.rfind('/', pattern));
     const Path path = project_.settled(named);
     if (path.empty() || is_machines_file(path, project_)) return;
-    if (is_only_compiled(written) && !side_.files.has(path)) return;
+    if (is_never_read(written) && !side_.files.has(path)) return;
     // A base's own folders may lie within the change's.
     const Path* own_root = side_.call.folders.root_of(path);
     const Path* root = project_.root_of(path);
@@ -82,7 +82,7 @@ class PathSearch {
       add_declared_data_in(path);
     } else if (!is_bookkeeping(path, project_)) {
       reached_.add_whole(path, [&](const Path& child) {
-        return is_only_compiled(child.native()) || is_broad(child);
+        return is_never_read(child.native()) || is_broad(child);
       });
     }
   }
@@ -116,7 +116,7 @@ class PathSearch {
 void add_written_paths(const Side& side, const ProjectFolders& project, FileSet& reached) {
   PathSearch search(side, project, reached);
   for (const auto& [path, entry] : side.files.entries()) {
-    if (entry.status.kind != FileStatus::Kind::file || !side.owns(path) || is_only_compiled(path))
+    if (entry.status.kind != FileStatus::Kind::file || !side.owns(path) || is_never_read(path))
       continue;
     try {
       search.search_file(path);

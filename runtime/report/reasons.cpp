@@ -335,7 +335,10 @@ class Words {
   }
 
   std::string operator()(const reason::PartnerFailed& why) const {
-    return fmt::format("cases are unpaired, because {} failed: {}", partner_, why.failure);
+    return fmt::format("cases are unpaired, because {} failed: {}{}", partner_, why.failure,
+                       against_ == Against::base
+                           ? "\nIf it lacks a generated file, name that file's target in DEPENDS."
+                           : "");
   }
   std::string operator()(reason::OneAtATime) const {
     return "the two sides failed while they shared the GPU, as they do when its memory or its "

@@ -188,21 +188,35 @@ class TestRun {
   }
 
   std::optional<PartnerProgram> find_partner(const Program& program) {
+    const bool is_rebuild = settings_.partner == PartnerChoice::base_to_keep &&
+                            situation_.baseline && !situation_.is_recording();
+    if (situation_.is_keepable && (is_rebuild || !situation_.has_base())) {
+      reference_ = choose_reference(store_, situation_, spec_, program, remarks_);
+    }
+    // A reference that was measured with these figures knows better than any rebuild.
+    if (reference_ && (!is_rebuild || stands_for_all(situation_.baseline->cases))) {
+      base_ = {};
+      situation_.partner = reference_->stored.figures;
+      return reference_->program;
+    }
     if (base_.spec) {
       PartnerProgram base = separate_from_change(spec_, program, *base_.spec);
       const auto recorded = std::get<BaseBuild>(situation_.partner).baseline;
-      if (settings_.partner == PartnerChoice::base_to_keep && recorded && situation_.baseline &&
-          !situation_.is_recording()) {
+      if (is_rebuild && recorded) {
         situation_.partner =
             figures_of_commit(*recorded, program_digest(settings_.sources, *base_.spec, base.call));
       }
       return base;
     }
-    if (situation_.has_base() || !situation_.is_keepable) return std::nullopt;
-    reference_ = choose_reference(store_, situation_, spec_, program, remarks_);
-    if (!reference_) return std::nullopt;
-    situation_.partner = reference_->stored.figures;
-    return reference_->program;
+    return std::nullopt;
+  }
+
+  template <typename Cases>
+  [[nodiscard]] bool stands_for_all(const Cases& cases) const {
+    return reference_ && reference_->program.likeness != Likeness::doubtful &&
+           std::all_of(cases.begin(), cases.end(), [&](const auto& entry) {
+             return kept_case(situation_, reference_->stored.figures, entry.first) != nullptr;
+           });
   }
 
   [[nodiscard]] RoundHooks hooks() const {
@@ -252,17 +266,12 @@ class TestRun {
     for (const CaseJudgement& item : judged.cases) {
       if (item.partner_to_keep) figures.cases[item.result.name] = *item.partner_to_keep;
     }
-    // A reference that was measured with these figures knows better than any rebuild.
-    const auto kept = choose_reference(store_, situation_, spec_, program, remarks_);
-    const auto is_covered = [&](const auto& entry) {
-      return kept && kept->program.likeness != Likeness::doubtful &&
-             kept_case(situation_, kept->stored.figures, entry.first) != nullptr;
-    };
-    if (commit.likeness == Likeness::doubtful ||
-        std::all_of(figures.cases.begin(), figures.cases.end(), is_covered))
+    if (commit.likeness == Likeness::doubtful || figures.cases.empty() ||
+        stands_for_all(figures.cases)) {
       return;
+    }
     keep_reference(store_, situation_, spec_, {*base_.spec, program.alike(commit.call), figures},
-                   kept ? kept->stored.folder : "", hooks(), remarks_);
+                   reference_ ? reference_->stored.folder : "", hooks(), remarks_);
   }
 
   const TestTree& tree_;

@@ -131,6 +131,10 @@ TestSpec TestTree::spec(const std::string& test) const {
   for (const auto& path : resolved_list("data")) spec.data.emplace_back(path);
   for (const auto& path : resolved_list("target_files")) spec.target_files.emplace_back(path);
   spec.modifications = resolved_list("environment_modification");
+  for (auto* settings : {&spec.environment, &spec.modifications}) {
+    // A generator expression may have come to nothing.
+    settings->erase(std::remove(settings->begin(), settings->end(), ""), settings->end());
+  }
   if (!root.find("environment_modification")) {
     spec.stated_environment = root.flag_at("whole_environment")
                                   ? TestSpec::Stated::keyword_and_property

@@ -35,6 +35,7 @@ class Project:
         self.source = self.root / "source"
         self.build_dir = self.root / "build"
         self.source.mkdir(parents=True)
+        self.generator = "Ninja"
         self.restrict = None  # Runs in each command's process, before the command.
         self.env = {key: value for key, value in os.environ.items()
                     if not key.startswith(("PERFBAND_", "CTEST_", "GITHUB_", "GIT_",
@@ -84,11 +85,12 @@ class Project:
             raise AssertionError(f"{command} exited with {done.returncode}:\n{done.stdout}")
         return done
 
-    def configure_command(self, *options, generator="Ninja"):
+    def configure_command(self, *options, generator=None):
+        generator = generator or self.generator
         return ("cmake", "-S", self.source, "-B", self.build_dir, "-G", generator,
                 f"-DCMAKE_PREFIX_PATH={PREFIX}", "-DCMAKE_BUILD_TYPE=Release", *options)
 
-    def configure(self, *options, generator="Ninja"):
+    def configure(self, *options, generator=None):
         return self.check(*self.configure_command(*options, generator=generator))
 
     def build(self, *options):

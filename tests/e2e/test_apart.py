@@ -16,7 +16,7 @@ ASK_SERVER = """
 double ask(int type, const void* address, socklen_t size) {
   char reply[32] = "";
   const int link = socket(*(const sa_family_t*)address, type, 0);
-  if (connect(link, address, size) || write(link, "?", 1) != 1 || read(link, reply, 31) < 1) exit(4);
+  if (connect(link, address, size) || write(link, "?", 1) < 1 || read(link, reply, 31) < 1) exit(4);
   return atof(reply);
 }
 double ask_by_name(const char* name) {
@@ -75,13 +75,17 @@ class Apart(PairTest):
         install("1.2", 1.01)
         self.assert_verdict("pass", project.ctest())
 
-    def test_environment_modification(self):
-        project = self.start('13 / atof(getenv("THREADS"))', options=")\nset_tests_properties(t "
-                             "PROPERTIES ENVIRONMENT_MODIFICATION THREADS=set:13")
-        self.assert_pair_is_sound()
-        self.edit_lists("set:13", "set:10")
-        self.assert_caught("+30.0%", "call changed")
-        self.assertIn("THREADS", project.baseline("t")["measured_with"]["call"])
+    def test_the_environment_that_ctest_properties_set(self):
+        for setting in ("ENVIRONMENT_MODIFICATION THREADS=set:13",
+                        "ENVIRONMENT $<$<CONFIG:Release>:THREADS=13> $<$<CONFIG:Debug>:A=1>"):
+            with self.subTest(setting):
+                self.project = project = self.new_project()
+                self.start('13 / atof(getenv("THREADS"))',
+                           f")\nset_property(TEST t PROPERTY {setting}")
+                self.assert_pair_is_sound()
+                self.edit_lists("13", "10")
+                self.assert_caught("+30.0%", "call changed")
+                self.assertIn("THREADS", project.baseline("t")["measured_with"]["call"])
 
     def test_a_presets_environment(self):
         def set_threads(count):
@@ -121,6 +125,34 @@ class Apart(PairTest):
                 project.write("shader", "1.3")
                 self.assert_verdict("regressed", self.against("HEAD"), "+30.0%")
                 self.assert_verdict("regressed", project.ctest())
+
+    def test_a_target_that_only_runs_commands_is_left_alone(self):
+        for generator in ("Ninja", "Unix Makefiles"):
+            self.project = project = self.new_project()
+            project.generator = generator
+            self.start('number_in("shader.spv", 0.1)', files={"shader": "1"},
+                       cmake=GENERATED % "ALL" + "\nadd_custom_target(stage ALL COMMAND false)\n"
+                       "add_custom_target(perf ALL)\nadd_dependencies(perf perfband-all)")
+            project.write("shader", "1.3")
+            self.assert_verdict("regressed", self.against("HEAD"), "+30.0%")
+
+    def test_an_external_project_is_not_left_from_another_base(self):
+        self.start('number_in("built", 5)', "DEPENDS part", files={"part/cost": "1"}, cmake="""
+            include(ExternalProject)
+            ExternalProject_Add(part SOURCE_DIR ${PROJECT_SOURCE_DIR}/part CONFIGURE_COMMAND ""
+              BUILD_COMMAND cp <SOURCE_DIR>/cost ${PROJECT_BINARY_DIR}/built INSTALL_COMMAND "")""")
+        self.project.write("part/cost", "1.3")
+        self.commit("Slow down")
+        (self.project.build_dir / "built").write_text("1.3")
+        self.assert_passes(self.against("HEAD"))
+        self.assert_verdict("regressed", self.against("HEAD~"), "+30.0%")
+
+    def test_a_folder_for_output_or_a_document_raises_no_doubt(self):
+        project = self.start('mkstemp(strdup(SOURCE "/logs/XXXXXX")), files_in(SOURCE "/data") * '
+                             '!!files_in(SOURCE "/logs")', files={"logs/1": "", "data/a.md": ""})
+        project.write("data/a.md", "Reworded")
+        for _ in range(2):
+            self.assert_verdict("pass", project.ctest(MACHINE=1.3))
 
     def test_a_module_that_depends_names_is_kept(self):
         project = self.start('((double (*)(void))dlsym(dlopen("./libplugin.so", 1), "cost"))()',
@@ -173,9 +205,9 @@ class Apart(PairTest):
     def test_a_cache_of_compiled_code_is_not_shared(self):
         self.project.env["ENGINE_CACHE_DIR"] = str(self.project.root / "cache")
         (self.project.root / "cache").mkdir()
-        script = self.project.write("jit.sh", """library=$ENGINE_CACHE_DIR/kernel.so
+        self.project.write("jit.sh", """library=$ENGINE_CACHE_DIR/kernel.so
             [ "$library" -nt "$1" ] || cp "$1" "$library"; cp "$library" "$2" """)
-        project = self.start('jit(argv[1], argv[2])', f'ARGS "${{PROJECT_SOURCE_DIR}}/{script.name}"'
+        project = self.start('jit(argv[1], argv[2])', 'ARGS "${PROJECT_SOURCE_DIR}/jit.sh"'
                              ' "${PROJECT_SOURCE_DIR}/kernel"', files={"kernel": "1"},
                              helpers="""double jit(const char* script, const char* kernel) {
           char command[4096]; double cost = 0;

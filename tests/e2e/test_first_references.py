@@ -1,4 +1,4 @@
-"""References of schema 1 still pair. One holds a program for this machine, so it is written here."""
+"""References of schema 1 still pair. One holds a native program, so it is written here."""
 
 import json
 import shutil
@@ -32,7 +32,8 @@ class FirstReferences(PairTest):
         self.folder = self.store / "tests/t/00000001"
         source, build = project.source, project.build_dir
         digests = {}
-        for file in (build / "bench", build / "libengine.so", source / "input", source / "built_in"):
+        for file in (build / "bench", build / "libengine.so", source / "input",
+                     source / "built_in"):
             copy = self.folder / "root" / file.relative_to("/")
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, copy)

@@ -53,9 +53,7 @@ class Histories(PairTest):
 
     def update_beside_base(self):
         self.against("HEAD")
-        for manifest in sorted(self.project.build_dir.glob("perfband-base/*/*/perfband/manifest.json"),
-                               key=os.path.getmtime)[-1:]:
-            self.project.update(PERFBAND_BASE=manifest.parents[1])
+        self.project.update(PERFBAND_BASE=self.project.build_dir / "perfband-base/build")
 
     def against_the_record(self):
         done = self.against(MACHINE=self.random.choice((1, 1.3)))

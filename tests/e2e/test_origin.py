@@ -29,7 +29,8 @@ class Origin(PairTest):
         self.start()
         self.costs(130)
         self.git("commit", "-qa", "--amend", "--no-edit")
-        self.assert_stays_red(lambda: self.assert_fails(self.against(), "cannot stand for"))
+        self.assert_stays_red(lambda: self.assert_fails(self.against()))
+        self.assert_verdict("unsteady", self.against(), "cannot stand for")
 
     def test_a_squash_of_harmless_edits_still_gives_a_reference(self):
         self.start()
@@ -60,10 +61,42 @@ class Origin(PairTest):
         self.assert_stays_red(lambda: project.update(PERFBAND_BASE=base))
 
     def test_other_flags_reach_the_rebuilt_commit_too(self):
-        project = self.start("SLOWER", helpers="#ifndef SLOWER\n#define SLOWER 1\n#endif")
-        project.configure("-DCMAKE_C_FLAGS=-DSLOWER=1.3")
+        self.project.env["CFLAGS"] = "-I/opt/include"
+        project = self.start("SLOWER", helpers="#ifndef SLOWER\n#define SLOWER 1.1\n#endif")
+        project.configure("-DCMAKE_C_FLAGS=-I/opt/include -DSLOWER=1.43")
         project.build()
         self.assert_stays_red(lambda: self.assert_fails(self.against()))
+
+    def test_an_outside_header_in_another_folder_or_with_other_code(self):
+        for folder, cost in (("new", "1.43"), ("old", "1.43 + argc / 9 * strlen(argv[0])")):
+            with self.subTest(folder):
+                self.project = project = self.new_project()
+                project.write("../old/dep.h", "#define COST 1.1")
+                self.start("COST", helpers='#include "dep.h"',
+                           cmake=f'set(DEP "{project.root}/old" CACHE PATH "")\n'
+                           "target_include_directories(bench PRIVATE ${DEP})")
+                project.write(f"../{folder}/dep.h", f"#define COST {cost}")
+                project.configure(f"-DDEP={project.root / folder}")
+                project.build()
+                self.assert_stays_red(lambda: self.assert_fails(self.against()))
+
+    def test_sources_beside_the_baselines(self):
+        self.project.write("bench/cost.h", "#define COST 1.1")
+        self.start("COST", "BASELINE_DIR bench", helpers='#include "bench/cost.h"')
+        self.project.write("bench/cost.h", "#define COST 1.43")
+        self.git("commit", "-qa", "--amend", "--no-edit")
+        self.assert_fails(self.against())
+        shutil.rmtree(self.store)
+        self.assert_verdict("unsteady", self.against(), "cannot stand for")
+
+    def test_notes_that_were_never_committed_do_not_count(self):
+        project = self.write_project(files={"notes.txt": "to do"})
+        self.git("init", "-qb", "main")
+        self.assert_passes(project.update())
+        (project.source / "notes.txt").unlink()
+        self.commit("Record")
+        shutil.rmtree(self.store)
+        self.assert_verdict("pass", self.against(MACHINE=1.3))
 
     def test_a_rename_in_a_slower_commit(self):
         project = self.start()

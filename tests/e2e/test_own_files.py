@@ -67,7 +67,8 @@ class OwnFiles(ProjectTest):
         project = self.pair(f"cat '{cost}'")
         self.assert_passes(project.ctest(), "paired with the base")
         cost.write_text("200")
-        self.assert_fails(project.ctest(), "the two may share what changed", f"the base uses {cost}")
+        self.assert_fails(project.ctest(), "the two may share what changed",
+                          f"the base uses {cost}")
         self.assert_fails(project.ctest(PERFBAND_HOST_PROFILE="elsewhere"), "error: t", str(cost))
 
     def test_an_installed_copy_of_either_side(self):

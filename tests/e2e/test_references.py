@@ -35,7 +35,7 @@ class References(ProjectTest):
             project.write(name, text)
         project.write("engine.cpp", "double cost() { return 100; }")
         project.env["MACHINE"] = "1"
-        project.check("git", "init", "-q")
+        project.check("sh", "-c", "git init -q && git add .")
         project.configure("-DPERFBAND_CUDA=OFF", "-DCMAKE_CXX_FLAGS_RELEASE=", *options)
         self.assert_passes(project.update())
         self.store = project.build_dir / "perfband/references"
