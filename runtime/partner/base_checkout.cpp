@@ -24,7 +24,7 @@ void run_step(const std::string& title, std::vector<std::string> command, bool s
 }
 
 // ExternalProject builds once, and would go on serving the commit that was here before.
-void forget_external_builds(const Path& build) {
+bool forget_external_builds(const Path& build) {
   std::vector<Path> stamps;
   std::error_code absent;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(build, absent)) {
@@ -32,6 +32,7 @@ void forget_external_builds(const Path& build) {
     if (contains(name, "-stamp/") && ends_with(name, "-build")) stamps.push_back(entry.path());
   }
   for (const Path& stamp : stamps) std::filesystem::remove(stamp, absent);
+  return !stamps.empty();
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ std::string fork_point(const TestTree& tree, const std::string& revision) {
 Path build_base(const TestTree& tree, const std::string& revision, const CMakeCache& options) {
   const std::string commit = Repository::holding(source_of(tree)).commit_of(revision);
   const Checkout base(tree, commit, tree.root() / "perfband-base");
-  forget_external_builds(base.build());
+  const bool has_external_builds = forget_external_builds(base.build());
   const Presets ours(source_of(tree), Presets::Part::cache);
   const Presets theirs(base.source(), Presets::Part::cache);
   CMakeCache given;
@@ -83,7 +84,10 @@ Path build_base(const TestTree& tree, const std::string& revision, const CMakeCa
   if (!std::filesystem::exists(TestTree(base.build()).manifest_path())) {
     throw Error("{} has no perf tests to pair with; name a later commit", revision);
   }
-  build_programs(TestTree::open(base.build(), tree.configuration()));
+  const TestTree built = TestTree::open(base.build(), tree.configuration());
+  build_programs(built);
+  // Ninja sees only in its next run what such a project has installed.
+  if (has_external_builds) build_programs(built);
   return base.build();
 }
 

@@ -88,7 +88,7 @@ class EachApi:
         self.assertRegex(recorded["driver"], r"\d")
         self.assert_passes(project.ctest(), "kept reference", "its files are the same")
         shutil.rmtree(project.root / "cache")
-        self.assert_passes(project.ctest(SCRIPT_period=3), "one round was enough")
+        self.assert_passes(project.ctest(SCRIPT_period=1.25), "its files are the same")
         project.write("script/ticks", "30000")
         self.assert_fails(project.ctest(SCRIPT_period=0.5), "kept reference", "+50.0%")
 
