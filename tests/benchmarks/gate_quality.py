@@ -26,6 +26,7 @@ PLAN = {
     "base": {"unchanged": 42, "+4%": 5, "unrelated edit": 2, "intermittent": 1},
     "base_aligned": {"unrelated edit": 2},
     "whole": {"unchanged": 4, "+10%": 2, "unrelated edit": 1},
+    "whole_reference": {"unchanged": 42, "+10%": 2},
     "whole_aligned": {"unrelated edit": 1},
     "alone": {"unchanged": 3, "+50%": 1},
     "median band": {"unchanged": 2, "+10%": 2},
@@ -91,7 +92,7 @@ class Bench:
         return self.scratch / f"variant{list(VARIANTS).index(variant)}"
 
     def record(self) -> None:
-        run(self.perfband, "update", self.tree("base"), PERFBAND_TESTS="^(alone|reference)$",
+        run(self.perfband, "update", self.tree("base"), PERFBAND_TESTS="alone|reference",
             PERFBAND_FORCE="1")
         # As if each variant were that build after an edit.
         kept = self.tree("base") / "perfband/references"
@@ -127,11 +128,11 @@ class Bench:
                 for name, row in rows.items() if row["utest"]}
 
     def by_perfband(self, test: str, variant: str) -> dict[str, str]:
-        base = {"alone": "none", "reference": ""}.get(test, str(self.tree("base")))
+        pairing = None if test == "alone" else "reference" if "reference" in test else "paired"
+        base = {None: "none", "reference": ""}.get(pairing, str(self.tree("base")))
         run(self.perfband, "run", self.tree(variant), test, check=False, PERFBAND_BASE=base)
         result = json.loads((self.tree(variant) / f"perfband/results/{test}.json").read_text())
         verdicts = {case["name"]: case["verdict"] for case in result["cases"]}
-        pairing = {"alone": None, "reference": "reference"}.get(test, "paired")
         took_one_round = 1 in {case["rounds"] for case in result["cases"]}
         is_identical = (test, variant) == ("reference", "identical")
         if ({case.get("pairing") for case in result["cases"]} != {pairing}
@@ -201,7 +202,7 @@ def main() -> None:
     log = scratch / "trials.jsonl"
     with log.open("a" if options.resume else "w", buffering=1) as lines:
         for _ in range(options.passes):
-            if {"reference", "alone", "median band"} & set(options.modes):
+            if {"reference", "whole_reference", "alone", "median band"} & set(options.modes):
                 bench.record()
             for condition in options.machines:
                 with machine(condition):
