@@ -261,6 +261,9 @@ function(_perfband_built_with_json out)
   elseif(target AND CMAKE_CXX_COMPILER_ID)
     _perfband_json_append_member(members compiler
                                  "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+  elseif(target AND CMAKE_C_COMPILER_ID)
+    _perfband_json_append_member(members compiler
+                                 "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
   endif()
   set(${out} "{${members}}" PARENT_SCOPE)
 endfunction()

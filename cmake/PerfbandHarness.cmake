@@ -22,7 +22,14 @@ function(_perfband_add_harness runtime_dir)
                                                     "${runtime_dir}/harness/turns.cpp")
   add_library(perfband::main ALIAS perfband_main)
   target_compile_features(perfband_main PRIVATE cxx_std_17)
+  target_include_directories(perfband_main PUBLIC "${runtime_dir}/include")
   _perfband_set_harness_warnings(perfband_main)
+  # So that a program with its own main takes turns too.
+  set(run _ZN9benchmark22RunSpecifiedBenchmarksEv)
+  set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+  foreach(option --wrap=${run} --undefined=__wrap_${run})
+    target_link_options(perfband_main INTERFACE "$<${is_program}:$<HOST_LINK:LINKER:${option}>>")
+  endforeach()
 
   # The measuring loop, which each device API's target links.
   file(GLOB loop_sources CONFIGURE_DEPENDS "${runtime_dir}/harness/loop/*.cpp")

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/release.hpp"
 #include "os/process.hpp"
 #include "run/edits.hpp"
 
@@ -22,7 +23,8 @@ std::set<std::string> profiles_to_record(const CiPlan& plan, const Collection& a
     const TestResult& result = item.result;
     const bool has_baselines = exists(all.tests.at(result.test).baseline_dir / result.profile);
     const bool is_started = result.kind == TestKind::kernels && plan.purpose != Purpose::check;
-    if (has_baselines || is_started) profiles.insert(result.profile);
+    const bool is_named = profiles.count(machine_of(result.profile)) != 0;
+    if (has_baselines || is_started || is_named) profiles.insert(result.profile);
   }
   return profiles;
 }
@@ -72,6 +74,7 @@ RunPatch patch_of_run(const Workspace& workspace, const Arrivals& arrivals) {
   const EditPlan edits = plan_accept(sources, options);
   patch.text = patch_of(edits);
   patch.refusals = edits.refusals;
+  patch.refusals.insert(patch.refusals.end(), edits.undecided.begin(), edits.undecided.end());
   return patch;
 }
 

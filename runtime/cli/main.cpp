@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "os/supervision.hpp"
 
@@ -20,6 +21,23 @@ std::map<std::string, Definition>& definitions() {
   return all;
 }
 
+// The headings of --help, each with its commands. Any other is plumbing.
+const std::vector<std::pair<const char*, std::vector<std::string>>> help_groups{
+    {"Everyday commands", {"against", "explain", "update", "accept", "rename", "policy", "doctor"}},
+    {"Review", {"gate", "report", "diff", "history", "compare", "show"}}};
+
+std::vector<std::pair<std::string, std::string>> commands_with_headings() {
+  std::vector<std::pair<std::string, std::string>> ordered;
+  std::map<std::string, Definition> rest = definitions();
+  for (const auto& [heading, names] : help_groups) {
+    for (const std::string& name : names) ordered.emplace_back(rest.extract(name).key(), heading);
+  }
+  for (const auto& entry : rest) {
+    ordered.emplace_back(entry.first, contains(entry.first, " ") ? "Commands" : "Plumbing, for CTest and CI");
+  }
+  return ordered;
+}
+
 // A value that lives as long as the program.
 template <typename Value>
 Value& new_value() {
@@ -32,10 +50,11 @@ int run_program(int argc, char** argv) {
   app.set_version_flag("--version", "perfband " PERFBAND_VERSION);
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Action> actions;
-  for (const auto& [name, definition] : definitions()) {
+  for (const auto& [name, heading] : commands_with_headings()) {
+    const Definition& definition = definitions().at(name);
     const auto space = name.find(' ');
     CLI::App* group = space == std::string::npos ? &app : app.get_subcommand(name.substr(0, space));
-    CLI::App* command = group->add_subcommand(name.substr(space + 1), definition.summary);
+    CLI::App* command = group->add_subcommand(name.substr(space + 1), definition.summary)->group(heading);
     Arguments arguments(*command);
     if (definition.define != nullptr) actions[command] = definition.define(arguments);
   }

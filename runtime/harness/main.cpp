@@ -1,11 +1,11 @@
 #include <benchmark/benchmark.h>
 
-#include "turns.hpp"
+#include <perfband/main.hpp>
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
-  if (!perfband::harness::serve_turns(argv[0])) benchmark::RunSpecifiedBenchmarks();
+  perfband::run_benchmarks();
   benchmark::Shutdown();
   return 0;
 }

@@ -1,13 +1,16 @@
-#include "turns.hpp"
+// Takes the turns that perfband offers. docs/internals.md describes the protocol.
 
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <locale>
+#include <optional>
+#include <perfband/main.hpp>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -67,7 +70,8 @@ class PlainJsonReporter : public benchmark::JSONReporter {
 };
 
 // Initialize() is the only way to change Google Benchmark's flags.
-void set_flags(char* program_name, std::vector<std::string> flags) {
+void set_flags(std::vector<std::string> flags) {
+  static char program_name[] = "benchmark";
   std::vector<char*> words{program_name};
   for (auto& flag : flags) words.push_back(flag.data());
   int count = static_cast<int>(words.size());
@@ -85,18 +89,18 @@ std::string seconds_suffix(long /*otherwise*/) {
   return "";
 }
 
-std::string list_cases(char* program_name) {
+std::string list_cases() {
   std::ostringstream names;
   benchmark::ConsoleReporter reporter;
   reporter.SetOutputStream(&names);
-  set_flags(program_name, {"--benchmark_list_tests=true", "--benchmark_out="});
+  set_flags({"--benchmark_list_tests=true", "--benchmark_out="});
   benchmark::RunSpecifiedBenchmarks(&reporter);
-  set_flags(program_name, {"--benchmark_list_tests=false"});
+  set_flags({"--benchmark_list_tests=false"});
   return names.str();
 }
 
 // `request` is "<core or -1> <seconds> <filter>".
-std::string take_turn(char* program_name, const std::string& request, const cpu_set_t& all_cores) {
+std::string take_turn(const std::string& request, const cpu_set_t& all_cores) {
   std::istringstream fields(request);
   fields.imbue(std::locale::classic());
   int core = -1;
@@ -108,7 +112,7 @@ std::string take_turn(char* program_name, const std::string& request, const cpu_
   cpu_set_t one_core{};
   if (core >= 0) CPU_SET(core, &one_core);
   ::sched_setaffinity(0, sizeof one_core, core >= 0 ? &one_core : &all_cores);
-  set_flags(program_name, {"--benchmark_min_time=" + seconds + seconds_suffix<benchmark::State>(0),
+  set_flags({"--benchmark_min_time=" + seconds + seconds_suffix<benchmark::State>(0),
                            "--benchmark_repetitions=1"});
 
   std::ostringstream json;
@@ -120,26 +124,35 @@ std::string take_turn(char* program_name, const std::string& request, const cpu_
   return (parallel_work.was_done() ? "threaded 0\n" : "single 0\n") + json.str();
 }
 
-}  // namespace
-
-bool serve_turns(char* program_name) {
+// Until the offer is withdrawn. Returns the number of cases, or nothing if there was no offer.
+std::optional<std::size_t> serve_turns() {
   const char* offer = std::getenv("PERFBAND_TURNS");
   std::istringstream fields(offer == nullptr ? "" : offer);
   int version = 0;
   int socket = -1;
-  if (!(fields >> version >> socket) || version != protocol_version) return false;
+  if (!(fields >> version >> socket) || version != protocol_version) return std::nullopt;
   // A wrapper script may have closed the socket on the way here.
-  if (::fcntl(socket, F_GETFD) < 0) return false;
+  if (::fcntl(socket, F_GETFD) < 0) return std::nullopt;
 
   const Channel channel(socket);
   cpu_set_t all_cores{};
   ::sched_getaffinity(0, sizeof all_cores, &all_cores);
-  channel.send("perfband-turns " + std::to_string(protocol_version) + "\n" +
-               list_cases(program_name));
-  for (std::string request; channel.receive(request);) {
-    channel.send(take_turn(program_name, request, all_cores));
-  }
-  return true;
+  const std::string names = list_cases();
+  channel.send("perfband-turns " + std::to_string(protocol_version) + "\n" + names);
+  for (std::string request; channel.receive(request);) channel.send(take_turn(request, all_cores));
+  return std::count(names.begin(), names.end(), '\n');
 }
 
+}  // namespace
 }  // namespace perfband::harness
+
+std::size_t perfband::run_benchmarks() {
+  const auto served = harness::serve_turns();
+  return served ? *served : benchmark::RunSpecifiedBenchmarks(nullptr);
+}
+
+// The linker sends a program's own calls of benchmark::RunSpecifiedBenchmarks() here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" std::size_t __wrap__ZN9benchmark22RunSpecifiedBenchmarksEv() {
+  return perfband::run_benchmarks();
+}

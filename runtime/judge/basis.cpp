@@ -1,5 +1,7 @@
 #include "judge/basis.hpp"
 
+#include <algorithm>
+
 #include "judge/rule.hpp"
 
 namespace perfband {
@@ -18,7 +20,50 @@ StoppingRule rule_alone(const Case& first, TestKind kind) {
   return kind == TestKind::host && first.unit == "s" ? StoppingRule::quiet : StoppingRule::steady;
 }
 
+bool counts_for(const KeptCase& kept, const Expectation& committed) {
+  return same_figures(kept.entry, committed) ||
+         std::any_of(kept.successors.begin(), kept.successors.end(),
+                     [&](const Expectation& later) { return same_figures(later, committed); });
+}
+
+bool counts_for(const BaselineCase& entry, const Expectation& committed) {
+  return same_figures(entry.expected, committed);
+}
+
+template <typename Cases>
+Renames renames_from(const Cases& before, const Baseline& now) {
+  std::vector<typename Cases::const_pointer> gone;
+  for (const auto& entry : before) {
+    if (now.cases.count(entry.first) == 0) gone.push_back(&entry);
+  }
+  Renames renames;
+  for (const auto& entry : now.cases) {
+    if (before.count(entry.first) != 0) continue;
+    const auto old = std::find_if(gone.begin(), gone.end(), [&](const auto* each) {
+      return counts_for(each->second, entry.second.expected);
+    });
+    if (old == gone.end()) continue;
+    renames[(*old)->first] = entry.first;
+    gone.erase(old);
+  }
+  return renames;
+}
+
 }  // namespace
+
+Renames renamed_cases(const KeptReference& partner, const Baseline& now) {
+  return renames_from(partner.cases, now);
+}
+
+Renames renamed_cases(const Baseline& partner, const Baseline& now) {
+  return renames_from(partner.cases, now);
+}
+
+Renames reversed(const Renames& renames) {
+  Renames back;
+  for (const auto& [before, now] : renames) back[now] = before;
+  return back;
+}
 
 std::optional<Expectation> committed_figures(const Situation& situation, const std::string& name) {
   if (situation.purpose == Purpose::record_anew) return std::nullopt;
@@ -30,7 +75,7 @@ const KeptCase* kept_case(const Situation& situation, const KeptReference& refer
   const auto committed = committed_figures(situation, name);
   const auto kept = reference.cases.find(name);
   const bool counts =
-      committed && kept != reference.cases.end() && same_figures(kept->second.entry, *committed);
+      committed && kept != reference.cases.end() && counts_for(kept->second, *committed);
   return counts ? &kept->second : nullptr;
 }
 

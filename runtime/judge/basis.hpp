@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -29,8 +30,25 @@ CaseBasis basis_of(const Situation& situation, const Case& first, std::size_t su
 /// The committed figures that apply to a case.
 std::optional<Expectation> committed_figures(const Situation& situation, const std::string& name);
 
-/// What a reference holds for a case, if it was kept with the figures that are committed now.
+/// What a reference holds for a case, if it counts for the figures that are committed now.
 const KeptCase* kept_case(const Situation& situation, const KeptReference& reference,
                           const std::string& name);
+
+/// A partner's names for the baseline's cases, where they differ, with the baseline's. A case that
+/// `perfband rename` has moved is known by its figures.
+using Renames = std::map<std::string, std::string>;
+Renames renamed_cases(const KeptReference& partner, const Baseline& now);
+Renames renamed_cases(const Baseline& partner, const Baseline& now);
+Renames reversed(const Renames& renames);
+
+template <typename Entry>
+void rename_cases(std::map<std::string, Entry>& cases, const Renames& renames) {
+  for (const auto& [from, to] : renames) {
+    auto entry = cases.extract(from);
+    if (entry.empty()) continue;
+    entry.key() = to;
+    cases.insert(std::move(entry));
+  }
+}
 
 }  // namespace perfband

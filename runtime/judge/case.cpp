@@ -14,6 +14,7 @@ namespace {
 // By how much more than its band a case must differ, before its order or its tail is suspected.
 constexpr double order_margin = 0.05;
 constexpr double tail_margin = 0.15;
+constexpr std::size_t rounds_to_show_order = 3;
 constexpr std::size_t rounds_spoiled_for_good = 3;
 
 using Readings = std::vector<const Reading*>;
@@ -201,6 +202,7 @@ class CaseJudge {
     for (GatedValue& value : values) {
       value.committed = figure_in(committed, value.metric);
       if (is_on_scale) value.partner_committed = figure_in(basis_.partner_committed, value.metric);
+      value.lacks_reference = situation_.is_keepable && basis_.against == Against::baseline;
       value.own = {basis_.alone, {}, seconds, seconds >= situation_.budget, basis_.suite_size};
       for (const Reading* reading : readings) {
         value.own.values.push_back(value_of(reading->candidate, value.metric));
@@ -256,10 +258,9 @@ class CaseJudge {
     CaseResult& result = judged.result;
     const auto is_unsteady = [](const Check& check) { return check.verdict == Verdict::unsteady; };
     if (std::any_of(result.checks.begin(), result.checks.end(), is_unsteady)) {
-      const auto is_distance = [](const Reason& why) {
-        return std::holds_alternative<reason::NotReproduced>(why);
-      };
-      if (std::none_of(judged.reasons.begin(), judged.reasons.end(), is_distance)) {
+      if (!has_reason<reason::NotReproduced>(judged.reasons) &&
+          !has_reason<reason::MaybeMachine>(judged.reasons) &&
+          !has_reason<reason::OtherCompiler>(judged.reasons)) {
         judged.reasons.insert(judged.reasons.begin(), reason::TooUnsteady{});
       }
     } else if (result.verdict == Verdict::pass || result.verdict == Verdict::drifted) {
@@ -335,8 +336,13 @@ class CaseJudge {
     }
   }
 
+  struct OrderEffect {
+    double change = 0;
+    bool is_shown = false;  // Both groups are large enough, and no figure of one is among the other's.
+  };
+
   // Reruns leave out the cases that are decided. If that changes this one, they say nothing of it.
-  [[nodiscard]] std::optional<double> change_with_order(
+  [[nodiscard]] std::optional<OrderEffect> change_with_order(
       const std::optional<CaseJudgement>& judged) const {
     if (!judged || !sound_.back()->candidate.median) return std::nullopt;
     std::vector<double> in_order;
@@ -353,10 +359,13 @@ class CaseJudge {
     const bool could_overturn = judged->result.verdict == Verdict::regressed
                                     ? position == Position::better
                                     : position == Position::worse;
-    return could_overturn ? relative_change(median(apart), median(in_order)) : std::nullopt;
+    const auto change = relative_change(median(apart), median(in_order));
+    if (!could_overturn || !change) return std::nullopt;
+    const bool are_apart = quantile(apart, 1) < quantile(in_order, 0) || quantile(in_order, 1) < quantile(apart, 0);
+    return OrderEffect{*change, are_apart && std::min(apart.size(), in_order.size()) >= rounds_to_show_order};
   }
 
-  [[nodiscard]] std::optional<CaseJudgement> decide_in_order(double change) const {
+  [[nodiscard]] std::optional<CaseJudgement> decide_in_order(const OrderEffect& effect) const {
     Readings readings;
     double seconds = 0;
     for (const Reading* reading : sound_) {
@@ -365,8 +374,8 @@ class CaseJudge {
       seconds += reading->seconds;
     }
     auto judged = decide_from(readings, seconds);
-    if (judged && judged->result.verdict == Verdict::regressed) {
-      judged->reasons.emplace_back(reason::DependsOnOrder{change});
+    if (judged && judged->result.verdict == Verdict::regressed && effect.is_shown) {
+      judged->reasons.emplace_back(reason::DependsOnOrder{effect.change});
     }
     return judged;
   }

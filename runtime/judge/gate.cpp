@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "model/reason.hpp"
+#include "model/release.hpp"
 
 namespace perfband {
 namespace {
@@ -79,7 +80,7 @@ void add_stale(const GateEvidence& all, const GateOptions& options,
 // Which tests left something, readable or not, and on which profiles.
 class Coverage {
  public:
-  explicit Coverage(const GateEvidence& all) {
+  explicit Coverage(const GateEvidence& all, const std::vector<std::string>& named = {}) {
     for (const ResultEvidence& item : all.results) {
       const TestResult& result = *item.result;
       tests_.insert(result.test);
@@ -88,6 +89,11 @@ class Coverage {
     for (const Finding& finding : all.unreadable) {
       tests_.insert(finding.test);
       unplaced_.insert(finding.test);
+    }
+    for (const auto& [profile, tests] : std::map(by_profile_)) {
+      const std::string machine = machine_of(profile);
+      const auto is_named = [&](auto& name) { return std::count(named.begin(), named.end(), name) != 0; };
+      if (machine != profile && !(is_named(machine) && is_named(profile))) stand_in(tests, machine);
     }
   }
 
@@ -99,6 +105,13 @@ class Coverage {
   [[nodiscard]] const std::map<std::string, Names>& by_profile() const { return by_profile_; }
 
  private:
+  // A compiler's results count for its machine, unless the first compiler was run there too.
+  void stand_in(const Names& tests, const std::string& machine) {
+    Names& own = by_profile_[machine];
+    const auto ran_twice = [&](const std::string& test) { return own.count(test) != 0; };
+    if (std::none_of(tests.begin(), tests.end(), ran_twice)) own.insert(tests.begin(), tests.end());
+  }
+
   Names tests_;
   Names unplaced_;
   std::map<std::string, Names> by_profile_;
@@ -144,7 +157,7 @@ Names tests_of_same_kind(const GateEvidence& all, const Names& examples) {
 
 void add_profile_gaps(const GateEvidence& all, const GateOptions& options,
                       std::vector<Finding>& findings) {
-  const Coverage coverage(all);
+  const Coverage coverage(all, options.profiles);
   std::vector<std::string> seen;
   for (const auto& [profile, tests] : coverage.by_profile()) seen.push_back(profile);
   const bool named = !options.profiles.empty();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "judge/settlement.hpp"
+#include "model/release.hpp"
 
 namespace perfband {
 namespace {
@@ -55,7 +56,7 @@ void warn_of_noise(const Situation& situation, const GatedValue& value, ValueJud
   const double measured = *judged.check.measured;
   if (needed <= value.band.tolerance || needed * std::abs(measured) <= value.band.floor) return;
   // Turns with the reference cancel a host's noise.
-  if (needs_standing(situation) && value.own.rule == StoppingRule::quiet) return;
+  if (situation.is_keepable && value.own.rule == StoppingRule::quiet) return;
   // Beside a slowdown that dwarfs the noise, advice to widen the band would mislead.
   if (!situation.is_recording() && value.committed &&
       is_worse(*value.committed, measured, widened(value.band, 2 * needed))) {
@@ -257,6 +258,34 @@ std::optional<ValueJudgement> judge_pair(const Situation& situation, Against aga
   return unvouched;
 }
 
+// A count that repeats exactly, or a ratio within one program, does not follow the machine.
+bool follows_machine(const GatedValue& value) {
+  const auto [low, high] = std::minmax_element(value.own.values.begin(), value.own.values.end());
+  return value.own.rule != StoppingRule::paired && (value.unit == "s" || *low != *high);
+}
+
+// What else than the code may have moved a figure out of its band.
+std::optional<Reason> other_cause(const Situation& situation, Against against,
+                                  const GatedValue& value) {
+  if (against == Against::base || !value.committed) return std::nullopt;
+  const Facts& recorded = situation.baseline->measured_with;
+  if (has_other_compiler(recorded, situation.built_with)) {
+    return reason::OtherCompiler{fact(recorded, "compiler"), fact(situation.built_with, "compiler")};
+  }
+  if (value.lacks_reference && situation.kind == TestKind::host && follows_machine(value) &&
+      !is_past_any_machine(value.own, {*value.committed, *value.committed, value.band})) {
+    return reason::MaybeMachine{};
+  }
+  return std::nullopt;
+}
+
+bool is_borderline(const Check& check) {
+  if (check.verdict != Verdict::pass && check.verdict != Verdict::drifted) return false;
+  return check.interval && check.baseline &&
+         (is_worse(*check.baseline, check.interval->low, check.band) ||
+          is_worse(*check.baseline, check.interval->high, check.band));
+}
+
 }  // namespace
 
 bool measure_alike(double partner, double own, Band band) {
@@ -269,6 +298,16 @@ std::optional<ValueJudgement> judge_value(const Situation& situation, Against ag
   const bool is_pair = against == Against::base || against == Against::reference;
   auto judged = is_pair ? judge_pair(situation, against, value) : judge_alone(situation, value);
   if (!judged) return judged;
+  Verdict& verdict = judged->check.verdict;
+  if (verdict == Verdict::regressed || verdict == Verdict::improved) {
+    if (auto cause = other_cause(situation, against, value)) {
+      judged->reasons.insert(judged->reasons.begin(), *std::move(cause));
+      // An update is asked to record what it finds, unless the program is known to be unchanged.
+      const bool needs_proof = !situation.is_recording() || situation.is_origin;
+      if (verdict == Verdict::regressed && needs_proof) verdict = Verdict::unsteady;
+    }
+  }
+  if (is_borderline(judged->check)) judged->reasons.emplace_back(reason::Borderline{value.metric});
   // A counter that falls to 0 has usually stopped counting.
   const double before = value.committed.value_or(is_pair ? median(value.partner.values) : 0);
   if (before > 0 && median(value.own.values) == 0) {

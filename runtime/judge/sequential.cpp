@@ -54,15 +54,6 @@ std::optional<Verdict> decide_exactly(const Series& series, const Bounds& bounds
   return position == Position::worse ? Verdict::regressed : Verdict::improved;
 }
 
-// Even the best figure is worse by more than a busy machine is known to explain.
-bool is_clearly_worse(const Series& series, const Bounds& bounds) {
-  Band wide = bounds.band;
-  wide.tolerance += 2;
-  const double best = quantile(series.values, from_best(0, wide.better));
-  return series.values.size() >= confirming_rounds &&
-         locate(bounds.limit, best, wide) == Position::worse;
-}
-
 std::optional<Verdict> decide_by_quiet_moments(const Series& series, const Bounds& bounds) {
   const Position position = position_of(estimate(series, bounds.band.better), bounds);
   if (position == Position::better) {
@@ -70,9 +61,8 @@ std::optional<Verdict> decide_by_quiet_moments(const Series& series, const Bound
   }
   const auto count = static_cast<std::ptrdiff_t>(series.values.size());
   if (count_at(Position::worse, series, bounds) < count) return Verdict::pass;
-  if (!is_clearly_worse(series, bounds) && !has_waited_enough(series)) {
-    return std::nullopt;
-  }
+  const bool is_clear = series.values.size() >= confirming_rounds && is_past_any_machine(series, bounds);
+  if (!is_clear && !has_waited_enough(series)) return std::nullopt;
   return position == Position::worse ? Verdict::regressed : Verdict::pass;
 }
 
@@ -124,6 +114,13 @@ std::optional<Verdict> decide(const Series& series, const Bounds& bounds) {
   if (series.rule == StoppingRule::exact) return decide_exactly(series, bounds);
   if (series.rule == StoppingRule::quiet) return decide_by_quiet_moments(series, bounds);
   return decide_by_votes(series, bounds);
+}
+
+bool is_past_any_machine(const Series& series, const Bounds& bounds) {
+  Band wide = bounds.band;
+  wide.tolerance += 2;
+  const double best = quantile(series.values, from_best(0, wide.better));
+  return locate(bounds.limit, best, wide) == Position::worse;
 }
 
 bool has_waited_enough(const Series& series) {

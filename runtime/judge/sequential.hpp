@@ -38,6 +38,9 @@ struct Bounds {
 /// pass, improved, regressed or unsteady; nothing while another process is needed.
 std::optional<Verdict> decide(const Series& series, const Bounds& bounds);
 
+/// Whether even the best figure is worse by more than a busy machine is known to explain.
+bool is_past_any_machine(const Series& series, const Bounds& bounds);
+
 /// Whether further rounds would not change a figure's best, or the budget allows none.
 bool has_waited_enough(const Series& series);
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "model/baseline.hpp"
 #include "model/test_kind.hpp"
@@ -37,6 +38,8 @@ struct KeptCase {
   Expectation standing;
   /// False for a rebuilt commit not known to be the figures' origin. Its time must show it.
   bool is_proven = true;
+  /// Figures that were measured beside it since. They are on its scale, so it counts for them too.
+  std::vector<Expectation> successors{};
 };
 
 struct KeptReference {
@@ -72,6 +75,7 @@ struct Situation {
   std::string software_driver;  ///< The device of a GPU test, if it is no card.
   std::string absent_folder;    ///< The profile's folder, if it does not exist.
   std::optional<Baseline> baseline;
+  bool is_origin = false;  ///< In an update: the baseline's figures were measured from this program.
   std::map<std::string, Baseline> other_profiles;  ///< Where a base stands in for the profile.
   std::optional<OtherRelease> other_release;       ///< Of CUDA, for a static test with no baseline.
 

@@ -7,6 +7,7 @@
 #include "judge/rule.hpp"
 #include "judge/settlement.hpp"
 #include "model/relative.hpp"
+#include "model/release.hpp"
 #include "model/test_result.hpp"
 
 namespace perfband {
@@ -77,11 +78,11 @@ void settle_by_pair_alone(const Situation& situation, const TestEvidence& eviden
   if (!dropped.names.empty()) judged.reasons.emplace_back(dropped);
 }
 
-bool may_be_layout(const CaseJudgement& item) {
-  if (!is_paired(item.result) || item.result.checks.empty()) return false;
+bool rules_out_layout(const CaseJudgement& item) {
+  if (item.result.verdict != Verdict::regressed) return false;
   const Check& check = item.result.checks[0];
-  return check.verdict == Verdict::regressed && check.metric.empty() && check.unit == "s" &&
-         change_of(check) < largest_layout_effect;
+  return !is_paired(item.result) || check.verdict != Verdict::regressed || !check.metric.empty() ||
+         check.unit != "s" || change_of(check) >= largest_layout_effect;
 }
 
 // A mistyped pattern that was meant to tighten a band would otherwise go unnoticed.
@@ -103,12 +104,14 @@ void note_unused_patterns(const Policy& policy, TestJudgement& judged) {
 void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJudgement& judged) {
   if (!evidence.chosen) note_unused_patterns(situation.policy, judged);
   Reasons& reasons = judged.reasons;
-  for (const char* key : {"driver", "compiler"}) {
+  for (const std::string key : {"driver", "compiler"}) {
     if (!situation.baseline || situation.purpose == Purpose::record_anew) break;
     const std::string before = fact(situation.baseline->measured_with, key);
     const std::string now = fact(situation.built_with, key);
     if (!before.empty() && !now.empty() && before != now) {
-      reasons.emplace_back(reason::FactChanged{key, before, now});
+      const bool is_other_release = key == "compiler" && situation.kind != TestKind::kernels &&
+          has_other_compiler(situation.baseline->measured_with, situation.built_with);
+      reasons.emplace_back(reason::FactChanged{key, before, now, is_other_release});
     }
   }
   const bool has_partner = judged.against > Against::baseline;
@@ -123,7 +126,7 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
   if (!has_partner && evidence.crowding >= crowded_share) {
     reasons.emplace_back(reason::Crowded{evidence.crowding});
   }
-  if (situation.likeness != Likeness::identical && count_cases(judged.cases, may_be_layout) > 0) {
+  if (situation.likeness != Likeness::identical && count_cases(judged.cases, rules_out_layout) == 0) {
     reasons.emplace_back(reason::MaybeLayout{});
   }
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/release.hpp"
 #include "os/cpu.hpp"
 #include "os/environment.hpp"
 #include "store/baselines.hpp"
@@ -52,6 +53,22 @@ std::string device_profile(const OwnDevice& device) {
   if (!device.is_software) return gpu_profile({device.name, "", device.driver});
   // What follows in brackets is the version of its compiler.
   return profile_slug(device.name.substr(0, device.name.find(" ("))) + "-on-" + host_profile();
+}
+
+std::string timed_profile(const TestSpec& spec, const std::string& machine, Purpose purpose) {
+  std::string own = compilers_profile(machine, spec.built_with);
+  const auto file_in = [&](const std::string& profile) {
+    return baseline_path(spec.baseline_dir, profile, spec.name);
+  };
+  if (own == machine || exists(file_in(own))) return own;
+  if (const auto first = load_baseline(file_in(machine))) {
+    const bool is_others = has_other_compiler(first->measured_with, spec.built_with);
+    return is_others && purpose != Purpose::check ? own : machine;
+  }
+  if (const auto other = neighbouring_release(own, profiles_of_test(spec.baseline_dir, spec.name))) {
+    return purpose == Purpose::check ? *other : own;
+  }
+  return exists(spec.baseline_dir / own) ? own : machine;
 }
 
 std::string static_profile(const std::string& compiler) {

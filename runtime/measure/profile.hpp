@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cards/device.hpp"
+#include "judge/situation.hpp"
 #include "measure/own_device.hpp"
 
 namespace perfband {
@@ -17,5 +18,9 @@ std::string gpu_profile(const Gpu& gpu);
 std::string device_profile(const OwnDevice& device);
 /// `compiler` is "nvcc-13.0" from a binary, or "NVIDIA 13.0.88" from CMake.
 std::string static_profile(const std::string& compiler);
+
+/// The profile that holds a timed test's figures on `machine`. Each compiler has its own once an
+/// update has recorded them. Until then, a check is held to another compiler's.
+std::string timed_profile(const TestSpec& spec, const std::string& machine, Purpose purpose);
 
 }  // namespace perfband

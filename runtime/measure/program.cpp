@@ -48,14 +48,19 @@ Program Program::alike(TestSpec spec) const {
 
 bool Program::is_overdue() const { return monotonic_seconds() > deadline_; }
 
+std::string Program::present_name(const std::string& name) const {
+  const auto renamed = spec_.renamed_cases.find(name);
+  return renamed == spec_.renamed_cases.end() ? name : renamed->second;
+}
+
 Launch Program::launch(const Path& output, const std::vector<std::string>& selectors,
-                       int repetitions) const {
+                       int repetitions, std::optional<double> seconds) const {
   RunRequest request;
   request.output = output;
   request.selectors = selectors.empty() ? all_selectors_ : selectors;
   request.filter = spec_.filter;
   request.on_gpu = on_gpu();
-  request.min_seconds = on_gpu() ? sampling::gpu_repetition_seconds : sampling::repetition_seconds;
+  request.min_seconds = seconds.value_or(on_gpu() ? sampling::gpu_repetition_seconds : sampling::repetition_seconds);
   request.repetitions = on_gpu() ? 1 : repetitions;
 
   if (names_output_ && format_.output == Format::Output::folder) {
@@ -90,7 +95,7 @@ void Program::narrow_to(const NameFilter& chosen) {
   if (process.exit_status() != 0 || measured || starts_with(trim(names), "{")) return;
   const std::vector<std::string> selectors = split_lines(names);
   std::vector<std::string> cases(selectors.size());
-  std::transform(selectors.begin(), selectors.end(), cases.begin(), google_case_name);
+  std::transform(selectors.begin(), selectors.end(), cases.begin(), [&](const std::string& selector) { return present_name(google_case_name(selector)); });
   const References references(spec_.policy.reference, cases);
   for (std::size_t index = 0; index < cases.size(); ++index) {
     if (chosen(cases[index]) || references.includes(cases[index])) {
@@ -108,6 +113,12 @@ ResultSlot Program::result_slot() const {
 Measurement Program::run(const std::vector<std::string>& selectors, int repetitions) const {
   const ResultSlot slot = result_slot();
   Process process(launch(slot.file(), selectors, repetitions));
+  return collect(process, slot);
+}
+
+Measurement Program::run_for(double seconds) const {
+  const ResultSlot slot(ResultSlot::Writes::ignored);
+  Process process(launch(slot.file(), {}, 1, seconds));
   return collect(process, slot);
 }
 
@@ -184,6 +195,7 @@ Measurement Program::collect(Process& process, const ResultSlot& slot) const {
                                [&](const Case& item) { return !chosen(item.name); }),
                 cases.end());
   }
+  for (Case& item : measurement.cases) item.name = present_name(item.name);
   if (!spec_.states_direction) {
     refuse_rates(measurement, "HIGHER_IS_BETTER or LOWER_IS_BETTER to add_perf_test");
   }

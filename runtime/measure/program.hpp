@@ -26,6 +26,8 @@ class Program {
   /// Whether the runner sets the program's cases and repetitions with Google Benchmark's flags.
   [[nodiscard]] bool is_steerable() const { return format_.name == "google" && uses_flags_; }
   [[nodiscard]] bool is_overdue() const;
+  /// The name under which a case is judged, from the program's own.
+  [[nodiscard]] std::string present_name(const std::string& name) const;
 
   /// Asks a steerable program for its cases, and from then on runs only the chosen ones and their
   /// references. Other programs still run all theirs.
@@ -35,6 +37,9 @@ class Program {
   /// `repetitions` applies to steerable host programs.
   [[nodiscard]] Measurement run(const std::vector<std::string>& selectors, int repetitions) const;
 
+  /// One fresh process, in which a steerable program gives each case about that long.
+  [[nodiscard]] Measurement run_for(double seconds) const;
+
   /// Runs it once to learn what it uses, as far as that works. It is no measurement, and whatever
   /// goes wrong in it may be the watching's fault.
   [[nodiscard]] Footprint watch() const;
@@ -42,7 +47,7 @@ class Program {
   /// The parts of run(), for a caller that offers the process turns in between.
   [[nodiscard]] ResultSlot result_slot() const;
   [[nodiscard]] Launch launch(const Path& output, const std::vector<std::string>& selectors,
-                              int repetitions) const;
+                              int repetitions, std::optional<double> seconds = {}) const;
   [[nodiscard]] Measurement collect(Process& process, const ResultSlot& slot) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "measure/coexistence.hpp"
 #include "measure/sampling.hpp"
 #include "model/samples.hpp"
 #include "os/supervision.hpp"
@@ -107,8 +108,8 @@ std::vector<CaseJudgement> time_cases(Sides& sides, const NameFilter& chosen,
   try {
     const bool gains_from_turns =
         !sides.candidate().on_gpu() || sides.partner() || !sides.reference().empty();
-    const auto sampler = gains_from_turns ? turn_sampler(sides) : nullptr;
-    return take_rounds(sampler ? *sampler : *whole_process_sampler(sides));
+    return take_rounds(gains_from_turns && all_take_turns(sides)
+                           ? *minding_clashes(turn_sampler(sides), sides) : *whole_process_sampler(sides));
   } catch (const FailedTogether&) {
     kill_leftover_processes(0);
     sides.partner_names.clear();

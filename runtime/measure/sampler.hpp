@@ -29,6 +29,7 @@ class Sides {
   void with_partner(const std::function<void(const Program&)>& action);
 
   bool are_identical = false;
+  double patience = HUGE_VAL;  ///< For the answer of a process that takes turns, in seconds.
   Facts context;
   Reasons remarks;
   /// Whole runs of programs that turned down the offer of turns, kept as their first round.
@@ -59,10 +60,10 @@ void mark_order(const std::vector<std::string>& all, const NameFilter& did_run,
 /// One process after another.
 std::unique_ptr<Sampler> whole_process_sampler(Sides& sides);
 
-/// Live processes that take turns; null unless the programs all accept the offer.
-std::unique_ptr<Sampler> turn_sampler(Sides& sides);
+/// Offers the programs turns, and says if they all accept.
+bool all_take_turns(Sides& sides);
 
-/// A case failed twice while both sides were on the GPU, where they may not fit together.
-struct FailedTogether : std::exception {};
+/// Live processes that take turns.
+std::unique_ptr<Sampler> turn_sampler(Sides& sides);
 
 }  // namespace perfband

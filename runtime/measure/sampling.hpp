@@ -40,6 +40,9 @@ constexpr int rounds_with_free_start_up = 20;
 
 constexpr double cases_sharing_a_budget = 8;
 
+/// A side that is silent for longer may be waiting for a lock that the other holds.
+constexpr double first_patience_seconds = 5;
+
 constexpr double most_watched_seconds = 300;
 
 /// After a round that the machine spoiled, to let a hot card cool.

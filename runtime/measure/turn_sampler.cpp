@@ -66,62 +66,49 @@ std::optional<double> ratio_of_turns(const std::vector<Case>& candidate,
   return ratios.empty() ? std::nullopt : std::optional(median(ratios));
 }
 
-bool any_error(const std::vector<Reading>& readings) {
-  return std::any_of(readings.begin(), readings.end(), [](const Reading& reading) {
-    return reading.candidate.status == Status::error ||
-           (reading.partner && reading.partner->status == Status::error);
-  });
-}
-
 class TurnSampler : public Sampler {
  public:
   explicit TurnSampler(Sides& sides) : sides_(sides), cores_(allowed_cores()) {}
 
   std::vector<Reading> first_round(const NameFilter& chosen) override {
-    const double start = monotonic_seconds();
-    start_processes();
-    references_ = References(sides_.reference(), candidate_->names());
-    for (const auto& name : candidate_->names()) {
-      if (!references_.includes(name) && chosen(name)) names_.push_back(name);
-    }
-    if (partner_) sides_.partner_names = partner_->names();
-    return confirmed(read_round(names_, start), names_);
+    return with_fresh_processes([&](double start) {
+      references_ = References(sides_.reference(), candidate_->names());
+      names_.clear();
+      for (const auto& name : candidate_->names()) {
+        if (!references_.includes(name) && chosen(name)) names_.push_back(name);
+      }
+      if (partner_) sides_.partner_names = partner_->names();
+      return read_round(names_, start);
+    });
   }
 
   std::vector<Reading> next_round(const Names& names, Order /*order*/) override {
-    return confirmed(read_anew(names), names);
+    return with_fresh_processes([&](double start) { return read_round(names, start); });
   }
 
  private:
-  static std::unique_ptr<TurnTaker> start_process(const Program& program) {
-    auto taker = std::make_unique<TurnTaker>(program);
+  [[nodiscard]] std::unique_ptr<TurnTaker> start_process(const Program& program) const {
+    auto taker = std::make_unique<TurnTaker>(program, sides_.partner() ? sides_.patience : HUGE_VAL);
     if (taker->accepted()) return taker;
     taker->whole_run();  // Throws with the cause, if it crashed.
     throw RunFailure("the benchmark took turns at first, but not in a rerun");
   }
 
-  void start_processes() {
+  std::vector<Reading> with_fresh_processes(const std::function<std::vector<Reading>(double)>& read) try {
+    const double start = monotonic_seconds();
+    had_partner_ = sides_.partner().has_value();
     const auto start_partner = [&](const Program& program) { partner_ = start_process(program); };
     if (round_ % 2 == 1) sides_.with_partner(start_partner);
     candidate_ = start_process(sides_.candidate());
     if (round_ % 2 == 0) sides_.with_partner(start_partner);
+    return read(start);
+  } catch (const std::exception&) {
+    candidate_.reset();
+    partner_.reset();
+    throw;
   }
 
   [[nodiscard]] bool on_gpu() const { return sides_.candidate().on_gpu(); }
-
-  // Two sides that do not fit on a GPU fail every time. A failure that comes and goes stands.
-  std::vector<Reading> confirmed(std::vector<Reading> readings, const Names& names) {
-    if (on_gpu() && sides_.partner() && any_error(readings) && any_error(read_anew(names))) {
-      throw FailedTogether();
-    }
-    return readings;
-  }
-
-  std::vector<Reading> read_anew(const Names& names) {
-    const double start = monotonic_seconds();
-    start_processes();
-    return read_round(names, start);
-  }
 
   std::vector<Reading> read_round(const Names& names, double start) {
     double start_up = monotonic_seconds() - start;
@@ -161,7 +148,6 @@ class TurnSampler : public Sampler {
     partner_.reset();
     // A partner that died may have left children, which is not this change's fault.
     if (had_partner_ && !sides_.partner()) kill_leftover_processes(0);
-    had_partner_ = sides_.partner().has_value();
     refuse_leftover_processes();
     ++round_;
   }
@@ -312,7 +298,7 @@ class TurnSampler : public Sampler {
   Names names_;
   std::set<std::string> parallel_;  // Found to be so only after they had been pinned.
   std::map<Side, TurnsByName> turns_;
-  bool had_partner_ = sides_.partner().has_value();
+  bool had_partner_ = false;
   std::unique_ptr<TurnTaker> candidate_;
   std::unique_ptr<TurnTaker> partner_;
   double device_start_up_ = 0;  // Within the latest turns.
@@ -322,7 +308,7 @@ class TurnSampler : public Sampler {
 
 }  // namespace
 
-std::unique_ptr<Sampler> turn_sampler(Sides& sides) {
+bool all_take_turns(Sides& sides) {
   // Those that accept are not kept: one with a CUDA context would count as a stranger on the GPU.
   const auto accepts = [&](const Program& program, std::optional<Measurement>& opening) {
     if (!program.is_steerable()) return false;
@@ -336,11 +322,19 @@ std::unique_ptr<Sampler> turn_sampler(Sides& sides) {
     sides.opening_seconds += monotonic_seconds() - start;
     return false;
   };
-  bool all_accept = accepts(sides.candidate(), sides.candidate_opening);
-  sides.with_partner([&](const Program& partner) {
-    all_accept = all_accept && accepts(partner, sides.partner_opening);
-  });
-  return all_accept ? std::make_unique<TurnSampler>(sides) : nullptr;
+  const Program& own = sides.candidate();
+  if (!accepts(own, sides.candidate_opening)) {
+    if (own.is_steerable() && own.spec().is_built) {
+      sides.remarks.emplace_back(reason::TakesNoTurns{Path(own.spec().command.back()).filename()});
+    }
+    return false;
+  }
+  bool partner_accepts = true;
+  sides.with_partner([&](const Program& partner) { partner_accepts = accepts(partner, sides.partner_opening); });
+  if (!partner_accepts) sides.remarks.emplace_back(reason::PartnerTakesNoTurns{});
+  return partner_accepts;
 }
+
+std::unique_ptr<Sampler> turn_sampler(Sides& sides) { return std::make_unique<TurnSampler>(sides); }
 
 }  // namespace perfband

@@ -41,14 +41,14 @@ std::string tree_pattern(NameIterator first, NameIterator last, std::size_t dept
 
 }  // namespace
 
-TurnTaker::TurnTaker(const Program& program)
-    : program_(program),
+TurnTaker::TurnTaker(const Program& program, double patience)
+    : program_(program), patience_(patience),
       slot_(program.result_slot()),
       process_(offering_turns(program.launch(slot_.file(), {}, sampling::block_size))) {
-  const auto lines = split_lines(process_.receive().value_or(""));
+  const auto lines = split_lines(process_.receive(patience_).value_or(""));
   accepted_ = !lines.empty() && lines[0] == fmt::format("perfband-turns {}", turn_protocol_version);
   for (std::size_t line = 1; accepted_ && line < lines.size(); ++line) {
-    names_.push_back(google_case_name(lines[line]));
+    names_.push_back(program.present_name(google_case_name(lines[line])));
     if (!selectors_.emplace(names_.back(), lines[line]).second) {
       throw RunFailure("two benchmarks are named '{}'; rename one of them", lines[line]);
     }
@@ -71,7 +71,7 @@ TurnTaker::Turn TurnTaker::take_turn(const std::vector<std::string>& names, doub
   process_.send(fmt::format("{} {} ^{}$", core.value_or(-1), google_seconds(seconds),
                             tree_pattern(selectors.begin(), selectors.end(), 0)) +
                 '\0');
-  const auto reply = process_.receive();
+  const auto reply = process_.receive(patience_);
   if (!reply) {
     process_.wait();
     process_.fail(fmt::format("{} while running '{}'", process_.describe_end(), name));
@@ -90,6 +90,7 @@ TurnTaker::Turn TurnTaker::take_turn(const std::vector<std::string>& names, doub
   if (measurement.cases.size() != names.size()) {
     process_.fail(fmt::format("did not measure '{}'", name));
   }
+  for (Case& item : measurement.cases) item.name = program_.present_name(item.name);
   return {std::move(measurement.cases), starts_with(*reply, "threaded")};
 }
 

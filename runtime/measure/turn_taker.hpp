@@ -17,8 +17,8 @@ class TurnTaker {
     bool is_parallel = false;  ///< Other threads, or child processes, may have done part of it.
   };
 
-  /// Starts the program with an offer of turns.
-  explicit TurnTaker(const Program& program);
+  /// Starts the program with an offer of turns. An answer that takes longer than `patience` throws NoAnswer.
+  explicit TurnTaker(const Program& program, double patience = HUGE_VAL);
 
   [[nodiscard]] bool accepted() const { return accepted_; }
   /// A program that did not accept runs as a whole, and this waits for its results.
@@ -39,6 +39,7 @@ class TurnTaker {
   void thaw();
 
   const Program& program_;
+  double patience_;
   ResultSlot slot_;
   Process process_;
   std::vector<std::string> names_;

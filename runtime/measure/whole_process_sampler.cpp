@@ -12,6 +12,7 @@ namespace perfband {
 namespace {
 
 using CasesByName = std::map<std::string, Case>;
+using Selectors = std::map<std::string, std::string>;
 
 class WholeProcessSampler : public Sampler {
  public:
@@ -39,9 +40,11 @@ class WholeProcessSampler : public Sampler {
     CasesByName partner;
     sides_.with_partner([&](const Program& program) {
       partner = figures(first_run(sides_.partner_opening, program), program);
-      for (const auto& entry : partner) sides_.partner_names.push_back(entry.first);
+      for (const auto& [name, item] : partner) {
+        sides_.partner_names.push_back(name);
+        partners_selectors_[name] = item.selector;
+      }
     });
-    in_partner_.insert(sides_.partner_names.begin(), sides_.partner_names.end());
     return readings_of(names_, candidate, partner, monotonic_seconds() - start);
   }
 
@@ -125,14 +128,14 @@ class WholeProcessSampler : public Sampler {
   }
 
   [[nodiscard]] std::vector<std::string> selectors_of(const std::vector<std::string>& names,
-                                                      bool for_partner) const {
+                                                      const Selectors& known) const {
     std::set<std::string> chosen;
     for (const auto& name : names) {
-      if (for_partner && in_partner_.count(name) == 0) continue;
-      chosen.insert(selectors_.at(name));
+      if (known.count(name) == 0) continue;
+      chosen.insert(known.at(name));
       if (sides_.reference().empty()) continue;
-      const auto reference = selectors_.find(references_.of(name));
-      if (reference != selectors_.end()) chosen.insert(reference->second);
+      const auto reference = known.find(references_.of(name));
+      if (reference != known.end()) chosen.insert(reference->second);
     }
     return {chosen.begin(), chosen.end()};
   }
@@ -142,7 +145,7 @@ class WholeProcessSampler : public Sampler {
     const int blocks = blocks_;
     CasesByName partner;
     const auto run_partner = [&](const Program& program) {
-      const auto selectors = selectors_of(names, true);
+      const auto selectors = selectors_of(names, partners_selectors_);
       if (selectors.empty()) return;
       partner = figures(program.run(selectors, blocks * sampling::block_size), program);
     };
@@ -150,7 +153,7 @@ class WholeProcessSampler : public Sampler {
     const double candidate_start = monotonic_seconds();
     const Program& program = sides_.candidate();
     const CasesByName candidate =
-        figures(program.run(selectors_of(names, false), blocks * sampling::block_size), program);
+        figures(program.run(selectors_of(names, selectors_), blocks * sampling::block_size), program);
     learn_pace(monotonic_seconds() - candidate_start, candidate.size(), blocks);
     if (!partner_goes_first_) sides_.with_partner(run_partner);
     for (Reading& reading : readings_of(names, candidate, partner, monotonic_seconds() - start)) {
@@ -161,8 +164,8 @@ class WholeProcessSampler : public Sampler {
   Sides& sides_;
   References references_;
   std::vector<std::string> names_;
-  std::map<std::string, std::string> selectors_;
-  std::set<std::string> in_partner_;
+  Selectors selectors_;
+  Selectors partners_selectors_;
   int blocks_ = 1;
   bool partner_goes_first_ = false;
   bool lone_cases_are_quick_ = true;

@@ -17,6 +17,10 @@ struct EditPlan {
   std::vector<BaselineEdit> edits;
   std::vector<std::string> refusals;
   std::vector<std::string> notes;
+  /// Unsteady cases that keep their figures. They do not stand in the way of recording others.
+  std::vector<std::string> undecided{};
+
+  [[nodiscard]] bool fails() const { return !refusals.empty() || (edits.empty() && !undecided.empty()); }
 };
 
 }  // namespace perfband

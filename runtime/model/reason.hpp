@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -155,6 +156,20 @@ struct NotReproducedYet {
   static constexpr auto code = "not_reproduced_yet";
   NotReproduced distance;
 };
+/// Host code left its band with no partner, by no more than a machine's speed varies.
+struct MaybeMachine {
+  static constexpr auto code = "maybe_machine";
+};
+/// It left the band of a figure that another compiler gave.
+struct OtherCompiler {
+  static constexpr auto code = "other_compiler";
+  std::string recorded;
+  std::string now;
+};
+struct Borderline {
+  static constexpr auto code = "borderline";
+  std::string metric;
+};
 struct DependsOnOrder {
   static constexpr auto code = "depends_on_order";
   double change = 0;  ///< After the earlier cases, against without them.
@@ -291,6 +306,7 @@ struct FactChanged {
   std::string key;
   std::string before;
   std::string now;
+  bool is_other_release = false;  ///< Of a timed test's compiler, which has a profile of its own.
 };
 struct OnlyInBase {
   static constexpr auto code = "only_in_base";
@@ -324,6 +340,13 @@ struct PartnerFailed {
 };
 struct OneAtATime {
   static constexpr auto code = "one_at_a_time";
+};
+struct TakesNoTurns {
+  static constexpr auto code = "takes_no_turns";
+  std::string program;
+};
+struct PartnerTakesNoTurns {
+  static constexpr auto code = "partner_takes_no_turns";
 };
 struct DeviceDebug {
   static constexpr auto code = "device_debug";
@@ -388,9 +411,15 @@ using Reason = std::variant<
     reason::DeviceDebugBase, reason::NotReproduced, reason::NotReproducedYet, reason::Unwatched,
     reason::ReferenceNotKept, reason::BadCopy, reason::ReferenceKept, reason::ReferenceUnusable,
     reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
-    reason::UnrecordedSoftware>;
+    reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline, reason::TakesNoTurns, reason::PartnerTakesNoTurns>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);
+
+template <typename Why>
+bool has_reason(const Reasons& reasons) {
+  return std::any_of(reasons.begin(), reasons.end(),
+                     [](const Reason& why) { return std::holds_alternative<Why>(why); });
+}
 
 }  // namespace perfband

@@ -1,8 +1,10 @@
 #include "model/release.hpp"
 
+#include <cctype>
 #include <charconv>
 #include <iterator>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -23,17 +25,61 @@ std::optional<ToolkitRelease> release_named(const std::string& profile) {
   return release;
 }
 
+// The machine's own profile, or else the compiler whose name is next to this one's.
+std::optional<std::string> neighbouring_compiler(const std::string& profile,
+                                                 const std::vector<std::string>& profiles) {
+  const std::string machine = machine_of(profile);
+  std::set<std::string> others;
+  for (const std::string& name : profiles) {
+    if (name != profile && machine_of(name) == machine) others.insert(name);
+  }
+  if (others.empty()) return std::nullopt;
+  const auto later = others.upper_bound(profile);
+  return later == others.begin() || others.count(machine) != 0 ? *others.begin() : *std::prev(later);
+}
+
 }  // namespace
+
+std::string compiler_release(const Facts& built_with) {
+  const auto words = split(fact(built_with, "compiler"), ' ');
+  if (words.size() != 2) return "";
+  std::string name = words[0] == "NVIDIA" ? "nvcc" : words[0];
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::size_t major = words[1].find('.');
+  // CUDA's minor releases have new compilers.
+  const bool has_minor = name == "nvcc" && major != std::string::npos;
+  return name + "-" + words[1].substr(0, has_minor ? words[1].find('.', major + 1) : major);
+}
+
+bool has_other_compiler(const Facts& recorded, const Facts& built_with) {
+  const std::string before = compiler_release(recorded);
+  const std::string now = compiler_release(built_with);
+  return !before.empty() && !now.empty() && before != now;
+}
+
+std::string compilers_profile(const std::string& machine, const Facts& built_with) {
+  const std::string release = compiler_release(built_with);
+  return release.empty() ? machine : machine + "+" + release;
+}
+
+std::string machine_of(const std::string& profile) {
+  const std::size_t plus = profile.rfind('+');
+  const std::size_t version = profile.find_last_not_of("0123456789.") + 1;
+  const bool names_release = plus != std::string::npos && version > plus + 2 &&
+                             version < profile.size() && profile[version - 1] == '-';
+  return names_release ? profile.substr(0, plus) : profile;
+}
 
 std::optional<std::string> neighbouring_release(const std::string& profile,
                                                 const std::vector<std::string>& profiles) {
   const auto own = release_named(profile);
+  if (!own) return neighbouring_compiler(profile, profiles);
   std::map<ToolkitRelease, std::string> others;
   for (const std::string& name : profiles) {
     if (const auto release = release_named(name); release && release != own)
       others[*release] = name;
   }
-  if (!own || others.empty()) return std::nullopt;
+  if (others.empty()) return std::nullopt;
   const auto later = others.upper_bound(*own);
   return (later == others.begin() ? later : std::prev(later))->second;
 }

@@ -4,10 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "model/case.hpp"
+
 namespace perfband {
 
-/// Of `profiles`, the latest CUDA release before `profile`, or else the first after it. Nothing
-/// unless they are named like "nvcc-13.0".
+/// The release of `built_with`'s compiler: "gnu-12", "clang-14" or "nvcc-12.9"; "" if unknown.
+std::string compiler_release(const Facts& built_with);
+bool has_other_compiler(const Facts& recorded, const Facts& built_with);
+
+/// A machine's profile holds one compiler's figures, and "<machine>+clang-14" another's.
+std::string compilers_profile(const std::string& machine, const Facts& built_with);
+std::string machine_of(const std::string& profile);
+
+/// The one of `profiles` that differs from `profile` only in its compiler. For "nvcc-13.0" that is
+/// the latest CUDA release before it, or else the first after it.
 std::optional<std::string> neighbouring_release(const std::string& profile,
                                                 const std::vector<std::string>& profiles);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct TestSpec {
   std::vector<std::string> command;    ///< With an emulator in front; a static test's one binary.
   std::vector<std::string> arguments;  ///< ARGS, and COMMAND's words after the first.
   std::string filter;
+  std::map<std::string, std::string> renamed_cases;  ///< A partner's names, with today's.
   std::vector<std::string> environment;
   std::vector<std::string> modifications;    ///< The test's ENVIRONMENT_MODIFICATION property.
   std::vector<std::string> preset_settings;  ///< Those of a preset's variables that are in effect.

@@ -159,7 +159,8 @@ void Process::send(const std::string& text) {
   ::send(channel_.get(), text.data(), text.size(), MSG_NOSIGNAL);
 }
 
-std::optional<std::string> Process::receive() {
+std::optional<std::string> Process::receive(double patience) {
+  const double last_moment = monotonic_seconds() + patience;
   std::array<char, 16384> chunk{};
   std::size_t end = received_.find('\0');
   while (end == std::string::npos) {
@@ -167,6 +168,7 @@ std::optional<std::string> Process::receive() {
     if (!wait_for_event(channel_.get(), ended ? 0 : watch_interval)) {
       if (ended) return std::nullopt;
       enforce_limits();
+      if (monotonic_seconds() > last_moment) throw NoAnswer();
       continue;
     }
     const ssize_t count = ::recv(channel_.get(), chunk.data(), chunk.size(), 0);

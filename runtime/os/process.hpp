@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Launch {
   Path watched_file{};  ///< Another file that must stay within the input limit.
   Path watch_log{};     ///< Where to list what it uses; see footprint.hpp.
 };
+
+struct NoAnswer : std::exception {};
 
 /// A child in its own process group, with its output in files. Destruction kills the group.
 /// Whatever waits throws RunFailure once the deadline or the output limit has passed.
@@ -48,7 +51,8 @@ class Process {
 
   void send(const std::string& text);
   /// What the child sent up to the next NUL byte; nothing once it has ended or closed the channel.
-  std::optional<std::string> receive();
+  /// Throws NoAnswer after `patience` seconds.
+  std::optional<std::string> receive(double patience);
   void close_channel() { channel_ = Descriptor(); }
 
   /// Freezes and thaws the whole group, so that its idle threads cannot disturb another process.

@@ -79,11 +79,12 @@ std::vector<RecordingCommit> recording_commits(const TestTree& tree, const NameF
   std::vector<std::string> unrecorded;
   for (const ListedTest& test : tree.manifest().tests) {
     if (!chosen(test.name)) continue;
-    const std::string profile = own_profile(tree, test).value_or(profiles[test.kind]);
-    const auto commit =
-        profile.empty()
-            ? std::nullopt
-            : recording_commit(repository, baseline_path(test.baseline_dir, profile, test.name));
+    const std::string machine = own_profile(tree, test).value_or(profiles[test.kind]);
+    std::optional<Commit> commit;
+    if (!machine.empty()) {
+      const std::string profile = timed_profile(tree.spec(test.name), machine, Purpose::check);
+      commit = recording_commit(repository, baseline_path(test.baseline_dir, profile, test.name));
+    }
     (commit ? by_date[{commit->date, commit->id}] : unrecorded).push_back(test.name);
   }
   if (by_date.empty()) {

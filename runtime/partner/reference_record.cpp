@@ -65,6 +65,9 @@ StoredReference read_reference(const Node& root, const Path& folder, TestSpec sp
   for (const auto& [name, kept] : root["cases"].members()) {
     reference.figures.cases[name] = {read_baseline_case(kept["entry"], {}).expected,
                                      read_baseline_case(kept["standing"], {}).expected};
+    for (const Node& later : kept.items_at("successors")) {
+      reference.figures.cases[name].successors.push_back(read_baseline_case(later, {}).expected);
+    }
   }
   return reference;
 }
@@ -88,13 +91,18 @@ std::optional<ReferenceFiles> parse_reference_files(const std::string& text,
 }
 
 void write_reference(StoredReference& reference, const ReferenceFiles& files) {
+  const std::string listed = files_text(files);
+  reference.files_digest = digest_of(listed);
+  write_file_atomically(files_list_of(reference), listed);
+  write_record(reference);
+}
+
+void write_record(const StoredReference& reference) {
   const auto movable = [&](std::vector<std::string> words) {
     for (std::string& word : words)
       word = replace_all(word, reference.folder.native(), folder_name);
     return words;
   };
-  const std::string listed = files_text(files);
-  reference.files_digest = digest_of(listed);
   const TestSpec& call = reference.call;
   Json record{{"schema", reference_schema},
               {"profile", reference.profile},
@@ -118,8 +126,10 @@ void write_reference(StoredReference& reference, const ReferenceFiles& files) {
   for (const auto& [name, kept] : reference.figures.cases) {
     record["cases"][name] = {{"entry", figures_json(kept.entry)},
                              {"standing", figures_json(kept.standing)}};
+    for (const Expectation& later : kept.successors) {
+      record["cases"][name]["successors"].push_back(figures_json(later));
+    }
   }
-  write_file_atomically(files_list_of(reference), listed);
   write_file_atomically(reference.folder / reference_record_name, to_text(record));
 }
 

@@ -49,5 +49,7 @@ Path files_list_of(const StoredReference& reference);
 
 /// The record goes last, so that a reference with one is complete.
 void write_reference(StoredReference& reference, const ReferenceFiles& files);
+/// Without its list of files, which must not have changed.
+void write_record(const StoredReference& reference);
 
 }  // namespace perfband

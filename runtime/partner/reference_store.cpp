@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 namespace perfband {
 namespace {
@@ -33,13 +34,30 @@ auto unless_hindered(Reasons& remarks, Step step) -> decltype(step()) {
 }  // namespace
 
 ReferenceStore::ReferenceStore(const TestTree& tree, TestSpec spec)
-    : root_(real_path(tree.root() / "perfband" / "references")),
+    : tree_(tree), root_(real_path(tree.root() / "perfband" / "references")),
       home_(root_ / "tests" / tree.configuration() / spec.name),
       spec_(std::move(spec)) {}
 
 std::vector<StoredReference> ReferenceStore::load(Reasons& remarks) const {
+  return load_from(home_, remarks);
+}
+
+std::vector<StoredReference> ReferenceStore::load_of_removed_tests() const {
+  const std::vector<Path> all = entries_of(home_.parent_path());
+  std::set<Path> homes(all.begin(), all.end());
+  if (homes.empty()) return {};
+  for (const ListedTest& test : tree_.manifest().tests) homes.erase(home_.parent_path() / test.name);
   std::vector<StoredReference> references;
-  for (const Path& folder : entries_of(home_)) {
+  Reasons of_no_concern;
+  for (const Path& home : homes) {
+    for (auto& reference : load_from(home, of_no_concern)) references.push_back(std::move(reference));
+  }
+  return references;
+}
+
+std::vector<StoredReference> ReferenceStore::load_from(const Path& home, Reasons& remarks) const {
+  std::vector<StoredReference> references;
+  for (const Path& folder : entries_of(home)) {
     auto reference = unless_hindered(remarks, [&]() -> std::optional<StoredReference> {
       const Path record = folder / reference_record_name;
       if (!fs::exists(record)) {

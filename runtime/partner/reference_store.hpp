@@ -18,6 +18,8 @@ class ReferenceStore {
 
   /// Oldest first. Those of the first schema have no `files_digest`.
   std::vector<StoredReference> load(Reasons& remarks) const;
+  /// One of those may be this test under an earlier name.
+  [[nodiscard]] std::vector<StoredReference> load_of_removed_tests() const;
   std::optional<ReferenceFiles> load_files(const StoredReference& reference,
                                            Reasons& remarks) const;
 
@@ -35,6 +37,9 @@ class ReferenceStore {
   void drop_surplus() const;
 
  private:
+  std::vector<StoredReference> load_from(const Path& home, Reasons& remarks) const;
+
+  const TestTree& tree_;
   Path root_;
   Path home_;
   TestSpec spec_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/quantity.hpp"
 #include "binary/libraries.hpp"
 #include "judge/basis.hpp"
 #include "partner/first_references.hpp"
@@ -12,12 +13,30 @@
 namespace perfband {
 namespace {
 
-std::size_t cases_covered(const Situation& situation, const StoredReference& reference) {
-  const auto& cases = reference.figures.cases;
-  if (reference.profile != situation.profile) return 0;
-  return std::count_if(cases.begin(), cases.end(), [&](const auto& entry) {
-    return kept_case(situation, reference.figures, entry.first) != nullptr;
-  });
+// The committed cases that it counts for, and of those the ones that it was kept with.
+using Coverage = std::pair<std::size_t, std::size_t>;
+using ByCoverage = std::map<Coverage, std::vector<StoredReference>, std::greater<>>;
+
+KeptReference under_present_names(const StoredReference& reference, const Baseline& now) {
+  KeptReference figures = reference.figures;
+  rename_cases(figures.cases, renamed_cases(figures, now));
+  return figures;
+}
+
+ByCoverage by_coverage_of(std::vector<StoredReference> references, const Situation& situation) {
+  ByCoverage sorted;
+  for (StoredReference& reference : references) {
+    if (reference.profile != situation.profile) continue;
+    const KeptReference figures = under_present_names(reference, *situation.baseline);
+    Coverage covered;
+    for (const auto& [name, kept] : figures.cases) {
+      if (kept_case(situation, figures, name) == nullptr) continue;
+      ++covered.first;
+      if (same_figures(kept.entry, *committed_figures(situation, name))) ++covered.second;
+    }
+    if (covered.first > 0) sorted[covered].push_back(std::move(reference));
+  }
+  return sorted;
 }
 
 // A listed folder's mark holds its names, so DATA has no file that this does not see.
@@ -66,11 +85,9 @@ int preference_for(Likeness likeness) {
 std::optional<ChosenReference> choose_reference(const ReferenceStore& store,
                                                 const Situation& situation, const TestSpec& own,
                                                 const Program& change, Reasons& remarks) {
-  std::map<std::size_t, std::vector<StoredReference>, std::greater<>> by_coverage;
-  for (StoredReference& reference : store.load(remarks)) {
-    if (const std::size_t covered = cases_covered(situation, reference))
-      by_coverage[covered].push_back(std::move(reference));
-  }
+  if (!situation.baseline) return std::nullopt;
+  ByCoverage by_coverage = by_coverage_of(store.load(remarks), situation);
+  if (by_coverage.empty()) by_coverage = by_coverage_of(store.load_of_removed_tests(), situation);
   for (auto& [covered, references] : by_coverage) {
     std::optional<ChosenReference> best;
     for (StoredReference& reference : references) {
@@ -82,12 +99,50 @@ std::optional<ChosenReference> choose_reference(const ReferenceStore& store,
       PartnerProgram program = program_of(reference, *files, own);
       if (best && preference_for(program.likeness) <= preference_for(best->program.likeness))
         continue;
-      best = {std::move(reference), std::move(program)};
+      program.call.renamed_cases = renamed_cases(reference.figures, *situation.baseline);
+      KeptReference figures = under_present_names(reference, *situation.baseline);
+      best = {std::move(reference), std::move(figures), std::move(program)};
       if (best->program.likeness == Likeness::identical) break;
     }
     if (best) return best;
   }
   return std::nullopt;
+}
+
+bool add_successor(const CaseJudgement& judged, KeptCase& partner) {
+  constexpr std::size_t most_successors = 4;
+  const CaseResult& result = judged.result;
+  const auto is_scaled = [](const Check& check) { return check.scaled.has_value(); };
+  if (judged.against != Against::reference || !result.record ||
+      !std::all_of(result.checks.begin(), result.checks.end(), is_scaled)) {
+    return false;
+  }
+  // The figure that is committed now has to stay, however many more are measured.
+  auto& successors = partner.successors;
+  const auto others = std::stable_partition(successors.begin(), successors.end(), [&](const Expectation& later) {
+    return same_number(figure_in(later, result.checks[0].metric), result.checks[0].baseline);
+  });
+  successors.insert(others, *result.record);
+  successors.resize(std::min(successors.size(), most_successors));
+  return true;
+}
+
+void note_successors(ChosenReference& reference, const std::vector<CaseJudgement>& judged,
+                     Reasons& remarks) {
+  if (reference.program.likeness == Likeness::doubtful) return;
+  bool has_changed = false;
+  for (const CaseJudgement& item : judged) {
+    const auto kept = reference.figures.cases.find(item.result.name);
+    if (kept != reference.figures.cases.end() && add_successor(item, kept->second)) has_changed = true;
+  }
+  if (!has_changed) return;
+  reference.stored.figures = reference.figures;
+  rename_cases(reference.stored.figures.cases, reversed(reference.program.call.renamed_cases));
+  try {
+    write_record(reference.stored);
+  } catch (const std::runtime_error& error) {
+    remarks.emplace_back(reason::ReferenceNotKept{error.what()});
+  }
 }
 
 }  // namespace perfband

@@ -140,6 +140,19 @@ Side list_side(const TestSpec& call, const std::vector<Path>& search_path,
   return side;
 }
 
+bool runs_projects_files(const TestSpec& call) {
+  if (call.is_built || !call.data.empty()) return true;
+  Side side{with_whole_repository(call)};
+  const Path start = real_path(call.working_directory);
+  add_named_files(side);
+  const auto& entries = side.files.entries();
+  return std::any_of(entries.begin(), entries.end(), [&](const auto& entry) {
+    const FileStatus::Kind kind = entry.second.status.kind;
+    return side.owns(entry.first) && (kind == FileStatus::Kind::file ||
+                                      (kind == FileStatus::Kind::folder && entry.first != start));
+  });
+}
+
 TestSpec with_whole_repository(TestSpec call) {
   if (!call.is_bundled) call.folders.source = repository_top(call.folders.source);
   return call;
@@ -160,7 +173,7 @@ std::string call_digest(TestSpec call) {
     return folders.counterpart(folders.settled(path), {"{source}", "{build}"});
   });
   std::string text =
-      join({call.working_directory, call.format, call.filter, call.policy.reference}, "\n");
+      join({call.working_directory, call.format, call.policy.reference}, "\n");
   for (const auto* words : word_lists_of(call)) text += "\n\n" + join(*words, "\n");
   return digest_of(replace_all(text, carried, "{files}"));
 }

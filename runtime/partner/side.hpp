@@ -29,6 +29,9 @@ struct Side {
 Side list_side(const TestSpec& call, const std::vector<Path>& search_path,
                const NameFilter& skips_library = {});
 
+/// Whether its program is a target, or its call or DATA names files of the project.
+bool runs_projects_files(const TestSpec& call);
+
 /// Code and data beside the CMake project, such as a Python package, are the project's too.
 TestSpec with_whole_repository(TestSpec call);
 
@@ -41,7 +44,7 @@ bool is_bookkeeping(const Path& path, const ProjectFolders& folders);
 /// Replaces the paths in a call's words and working directory.
 void replace_paths(TestSpec& call, const PathReplacement& replacement);
 
-/// Equal for the same call in two builds.
+/// Equal for the same call in two builds. FILTER only chooses among the cases, and does not count.
 std::string call_digest(TestSpec call);
 
 }  // namespace perfband

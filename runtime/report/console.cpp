@@ -180,6 +180,7 @@ std::string plan_text(const EditPlan& plan) {
     for (const auto& change : edit.changes) text += "  " + printable(change) + "\n";
   }
   for (const auto& note : plan.notes) text += printable_lines("note: " + note, "");
+  for (const auto& line : plan.undecided) text += printable_lines("left as it is: " + line, "");
   for (const auto& refusal : plan.refusals) text += printable_lines("not recorded: " + refusal, "");
   return text;
 }

@@ -7,7 +7,6 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
-#include "model/reason.hpp"
 
 namespace perfband {
 
@@ -37,10 +36,6 @@ CheckFigures figures_of(const Check& check, Pairing pairing) {
   }
   if (check.band.better == Better::higher) figures.band += ", higher is better";
   return figures;
-}
-
-bool is_unreproduced(const CaseResult& item) {
-  return has_code(item.notes, reason::NotReproduced::code);
 }
 
 std::string tally(const std::vector<CaseResult>& cases) {

@@ -20,12 +20,6 @@ struct CheckFigures {
 
 CheckFigures figures_of(const Check& check, Pairing pairing = Pairing::none);
 
-/// Whether its partner never came near its record, and what to do then.
-bool is_unreproduced(const CaseResult& item);
-constexpr const char* advice_on_unreproduced =
-    "Both sides were slower than the record. Run it again on an idle machine, and look at what "
-    "they share: a library, a file, a server or a cache. If the new speed is right, record it";
-
 /// "2 regressed, 1 new, 14 pass", worst first.
 std::string tally(const std::vector<CaseResult>& cases);
 

@@ -193,6 +193,15 @@ class Words {
   std::string operator()(const reason::NotReproducedYet& why) const {
     return (*this)(why.distance) + "; that will fail once an update has renewed this baseline";
   }
+  std::string operator()(reason::MaybeMachine) const {
+    return "it had no kept reference to take turns with, so the machine may have caused this change";
+  }
+  std::string operator()(const reason::OtherCompiler& why) const {
+    return fmt::format("its figure was recorded with {} and this build uses {}, so the compiler may have caused this change", why.recorded, why.now);
+  }
+  std::string operator()(const reason::Borderline& why) const {
+    return fmt::format("{} borderline: its interval reaches past the band", why.metric.empty() ? "it is" : why.metric + " is");
+  }
   std::string operator()(const reason::DependsOnOrder& why) const {
     return fmt::format(
         "it depends on the order: {} after the earlier cases, against without them. One of them "
@@ -307,7 +316,8 @@ class Words {
   }
   std::string operator()(const reason::CallChanged& /*why*/) const { return ""; }
   std::string operator()(const reason::FactChanged& why) const {
-    return fmt::format("the {} was {} and is now {}", why.key, why.before, why.now);
+    return fmt::format("the {} was {} and is now {}{}", why.key, why.before, why.now,
+                       why.is_other_release ? "; until an update records figures for this one, the other's apply and may hide a slowdown" : "");
   }
   std::string operator()(const reason::OnlyInBase& why) const {
     return "only the base has: " + join(why.names, ", ");
@@ -331,7 +341,7 @@ class Words {
   }
   std::string operator()(reason::NoReference) const {
     return "no kept reference applies, so a slower machine looks like slower code; `perfband "
-           "against` or update-baselines keeps one";
+           "against` keeps one";
   }
 
   std::string operator()(const reason::PartnerFailed& why) const {
@@ -341,8 +351,19 @@ class Words {
                            : "");
   }
   std::string operator()(reason::OneAtATime) const {
-    return "the two sides failed while they shared the GPU, as they do when its memory or its "
-           "compute mode takes only one, so they ran one after the other";
+    return "the two sides cannot be alive together, as when both need one lock, one port or most "
+           "of a GPU's memory, so they ran one after the other";
+  }
+  std::string operator()(const reason::TakesNoTurns& why) const {
+    return fmt::format(
+        "{0} has its own main and takes no turns, so it runs as whole processes, which is slower "
+        "and noisier. In CMakeLists.txt, add: target_link_libraries({0} PRIVATE perfband::main). "
+        "If it links that already, call perfband::run_benchmarks() from <perfband/main.hpp> in "
+        "place of benchmark::RunSpecifiedBenchmarks", why.program);
+  }
+  std::string operator()(reason::PartnerTakesNoTurns) const {
+    return fmt::format("{} takes no turns, so both sides ran as whole processes{}", partner_,
+                       against_ == Against::reference ? "; the next update keeps one that does" : "");
   }
   std::string operator()(const reason::DeviceDebug& why) const {
     return why.file + " was compiled with -G, which turns off the optimisation of device code";
@@ -417,6 +438,7 @@ CaseResult worded(CaseJudgement judged, Against against) {
     if (std::holds_alternative<reason::NoisierThanBand>(why) ||
         std::holds_alternative<reason::FellToZero>(why) ||
         std::holds_alternative<reason::PastLimit>(why) ||
+        std::holds_alternative<reason::MaybeMachine>(why) ||
         std::holds_alternative<reason::DependsOnOrder>(why)) {
       append_words(words, {why}, result.warnings);
     }

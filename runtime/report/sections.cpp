@@ -9,6 +9,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "report/advice.hpp"
 #include "report/figures.hpp"
 
 namespace perfband {
@@ -167,27 +168,27 @@ Section changes_section(const std::vector<BaselineChange>& all, Effect effect, s
           }};
 }
 
-std::string advice_on_failures(const std::vector<CaseRow>& rows) {
-  const auto any = [&](Verdict verdict) {
-    return std::any_of(rows.begin(), rows.end(),
-                       [&](const CaseRow& row) { return row.item->verdict == verdict; });
-  };
+std::string advice_on_cases(const std::vector<CaseRow>& rows) {
+  std::set<const TestResult*> results;
+  for (const CaseRow& row : rows) results.insert(row.result);
+  std::set<NextStep> steps;
+  for (const TestResult* result : results) steps.merge(next_steps(*result));
   std::vector<std::string> advice;
-  if (any(Verdict::regressed) || any(Verdict::new_case) || any(Verdict::missing)) {
+  const auto add = [&](NextStep step, const char* end) {
+    if (steps.count(step) != 0) advice.push_back(fmt::format("{}{}.", advice_on(step), end));
+  };
+  if (steps.count(NextStep::record_slowdown) + steps.count(NextStep::record_cases) > 0) {
     advice.emplace_back(
         "If this is intended, record it and commit the baselines: build `update-baselines` on "
         "that machine, or run `perfband accept` on these results.");
+  } else {
+    add(NextStep::record_gain, "");
   }
-  std::set<bool> unreproduced;
-  for (const CaseRow& row : rows) {
-    if (row.item->verdict == Verdict::unsteady) unreproduced.insert(is_unreproduced(*row.item));
-  }
-  if (unreproduced.count(false) != 0) {
-    advice.emplace_back("An unsteady case blames the machine, not the code; run it again.");
-  }
-  if (unreproduced.count(true) != 0) {
-    advice.push_back(std::string(advice_on_unreproduced) + " by updating with `PERFBAND_FORCE=1`.");
-  }
+  add(NextStep::pair, ": run `perfband against`");
+  add(NextStep::look_at_shared, " by updating with `PERFBAND_FORCE=1`");
+  add(NextStep::run_again, "");
+  add(NextStep::steady_it, "");
+  add(NextStep::record_compiler, ": build `update-baselines`");
   return join(advice, " ");
 }
 
@@ -231,7 +232,7 @@ std::vector<Section> sections_of(const Review& review) {
                                                               : warning);
     }
   }
-  const std::string advice = advice_on_failures(failing);
+  const std::string advice = advice_on_cases(failing);
   std::vector<Section> sections{case_section(Topic::failures, "Failures", failing)};
   sections[0].advice = advice;
   sections.push_back(findings_section(review.findings));
@@ -243,7 +244,9 @@ std::vector<Section> sections_of(const Review& review) {
     }
   }
   sections.push_back(case_section(Topic::changes, "Improved", improved));
-  sections.back().advice = "Record these baselines to keep the gain.";
+  // A failing test's advice stands above.
+  improved.erase(std::remove_if(improved.begin(), improved.end(), [](const CaseRow& row) { return fails(*row.result); }), improved.end());
+  sections.back().advice = advice_on_cases(improved);
   sections.push_back(case_section(Topic::tests, "Skipped cases", skipped));
   sections.push_back(tests_section(review.results));
   sections.push_back(case_section(Topic::passes, "Passing cases", passing));

@@ -11,11 +11,6 @@
 namespace perfband {
 namespace {
 
-bool any_case(const TestResult& result, Verdict verdict) {
-  return std::any_of(result.cases.begin(), result.cases.end(),
-                     [&](const CaseResult& item) { return item.verdict == verdict; });
-}
-
 const char* basis_in_words(const TestResult& result) {
   if (result.paired) return "paired with the base build";
   const char* words = nullptr;
@@ -39,40 +34,22 @@ std::string headline(const TestResult& result) {
   return line + (remarks.empty() ? "" : " (" + join(remarks, "; ") + ")") + "\n";
 }
 
-std::string advice(const TestResult& result, const UpdateCommand& update_command) {
+std::string advice(const TestResult& result, const StepCommand& command_for) {
   std::string text;
-  const auto is_spoiled = [](const CaseResult& item) {
-    return item.verdict == Verdict::unsteady && !is_unreproduced(item);
-  };
-  if (std::any_of(result.cases.begin(), result.cases.end(), is_unreproduced)) {
-    text += fmt::format("{} and commit the baseline:\n  {}\n", advice_on_unreproduced,
-                        printable(update_command(Update::anew)));
-  }
-  if (std::any_of(result.cases.begin(), result.cases.end(), is_spoiled)) {
-    text +=
-        "The machine spoiled the measurement; the code may be fine. Run it again, raise BUDGET, "
-        "or see `perfband doctor`.\n";
-  }
-  const auto rerecordable = [](const CaseResult& item) {
-    return item.verdict == Verdict::error && item.record;
-  };
-  const char* reason = nullptr;
-  if (any_case(result, Verdict::regressed)) {
-    if (std::none_of(result.cases.begin(), result.cases.end(),
-                     [](const CaseResult& item) { return item.record; }))
-      return text;
+  for (const NextStep step : next_steps(result)) {
+    if (step == NextStep::run_again || step == NextStep::steady_it) {
+      text += fmt::format("{}.\n", advice_on(step));
+      continue;
+    }
+    const std::string command = command_for(step);
+    if (command.empty()) continue;
     // A kernel that has only grown need not be slower.
-    reason = result.kind == TestKind::kernels ? "If this is intended, record it"
-                                              : "If the slowdown is intended, record it";
-  } else if (any_case(result, Verdict::new_case) || any_case(result, Verdict::missing) ||
-             std::any_of(result.cases.begin(), result.cases.end(), rerecordable)) {
-    reason = "Record the cases as they are now";
-  } else if (any_case(result, Verdict::improved)) {
-    reason = "To keep the gain, record it";
+    const bool has_grown = step == NextStep::record_slowdown && result.kind == TestKind::kernels;
+    const bool records = step == NextStep::look_at_shared || step >= NextStep::record_compiler;
+    text += fmt::format("{}{}:\n  {}\n", has_grown ? "If this is intended, record it" : advice_on(step),
+                        records ? " and commit the baseline" : "", printable(command));
   }
-  if (reason == nullptr) return text;
-  return text + reason + " and commit the baseline:\n  " +
-         printable(update_command(Update::as_paired)) + "\n";
+  return text;
 }
 
 std::string xml_attribute(const std::string& text) {
@@ -137,7 +114,7 @@ std::string case_table(const std::vector<CaseResult>& cases) {
   return aligned_table(rows, alignment) + (notes.empty() ? "" : "\n" + notes);
 }
 
-std::string test_output(const TestResult& result, const UpdateCommand& update_command) {
+std::string test_output(const TestResult& result, const StepCommand& command_for) {
   std::string notes;
   for (const auto& [what, before, after] : result.loosenings) {
     const std::string change = before.empty() ? "" : fmt::format(", from {} to {}", before, after);
@@ -145,7 +122,7 @@ std::string test_output(const TestResult& result, const UpdateCommand& update_co
   }
   for (const auto& note : texts_of(result.notes)) notes += printable_lines("note: " + note, "  ");
   std::string text = headline(result) + printable_lines(result.message, "  ");
-  for (const auto& part : {case_table(result.cases), notes, advice(result, update_command)}) {
+  for (const auto& part : {case_table(result.cases), notes, advice(result, command_for)}) {
     if (!part.empty()) text += "\n" + part;
   }
   return text;

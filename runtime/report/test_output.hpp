@@ -4,18 +4,18 @@
 #include <string>
 
 #include "model/test_result.hpp"
+#include "report/advice.hpp"
 
 namespace perfband {
 
-/// The command that records the test: beside the same partner, or from nothing.
-enum class Update { as_paired, anew };
-using UpdateCommand = std::function<std::string(Update)>;
+/// The command that takes a step, or "" if there is none.
+using StepCommand = std::function<std::string(NextStep)>;
 
 /// The cases, worst first: verdict, name, baseline, measured, change and band, then their notes.
 std::string case_table(const std::vector<CaseResult>& cases);
 
 /// What a test prints: its verdict, the table, and what to do.
-std::string test_output(const TestResult& result, const UpdateCommand& update_command);
+std::string test_output(const TestResult& result, const StepCommand& command_for);
 
 /// The measured figures as the tags that CTest sends to CDash.
 std::string cdash_measurements(const TestResult& result);

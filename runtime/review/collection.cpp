@@ -69,9 +69,7 @@ TestTree open_configuration(const Path& root, const Manifest& manifest,
 Path folder_holding(const std::string& test, const std::vector<std::string>& folders) {
   if (folders.size() == 1) return folders[0];
   for (const auto& folder : folders) {
-    for (const auto& profile : list_profiles(folder)) {
-      if (fs::exists(Path(folder) / profile / (test + ".json"))) return folder;
-    }
+    if (!profiles_of_test(folder, test).empty()) return folder;
   }
   return folders[0];
 }

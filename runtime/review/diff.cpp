@@ -96,7 +96,7 @@ class DiffBuilder {
     diff_.changes.push_back(std::move(change));
   }
 
-  // A toolkit upgrade starts a profile, in which a kernel that got worse would otherwise be new.
+  // Another compiler starts a profile, in which a case that got worse would otherwise be new.
   bool compare_with_other_release(const Path& file, const Baseline& baseline) {
     std::vector<std::string> profiles;
     for (const Path path : base_.files_of_test(file.stem())) {

@@ -8,12 +8,7 @@ namespace perfband {
 namespace {
 
 void load_other_release(const TestSpec& spec, Situation& situation, Reasons& remarks) {
-  std::vector<std::string> profiles;
-  for (const auto& profile : list_profiles(spec.baseline_dir)) {
-    const Path file = baseline_path(spec.baseline_dir, profile, spec.name);
-    if (std::filesystem::exists(file)) profiles.push_back(profile);
-  }
-  const auto profile = neighbouring_release(situation.profile, profiles);
+  const auto profile = neighbouring_release(situation.profile, profiles_of_test(spec.baseline_dir, spec.name));
   if (!profile) return;
   try {
     auto baseline = load_baseline(baseline_path(spec.baseline_dir, *profile, spec.name));

@@ -6,6 +6,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "judge/evidence.hpp"
+#include "model/release.hpp"
 #include "store/encoding.hpp"
 
 namespace perfband {
@@ -126,6 +127,9 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     return update;
   }
   Baseline next = old.value_or(Baseline());
+  // Beside a base, a figure is the committed one times a ratio, and stays its compiler's.
+  const bool is_other_compilers = old && !options.force && result.kind != TestKind::kernels &&
+                                  has_other_compiler(old->measured_with, result.measured_with);
   std::size_t recorded = 0;
   for (const CaseResult& item : result.cases) {
     if (options.chooses_case && !options.chooses_case(item.name)) continue;
@@ -135,11 +139,17 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
         !result.partial && (item.gone || (options.force && item.verdict == Verdict::missing));
     if (!removes && !item.record) {
       if (!fails(item.verdict, false)) continue;
-      update.refusals.push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
+      const bool keeps_figure = item.verdict == Verdict::unsteady && is_known && !options.force;
+      (keeps_figure ? update.undecided : update.refusals).push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
                                             item.notes.empty() ? "" : ": " + item.notes[0].text));
     } else if (is_outdated && !is_as_at_the_run(item, old)) {
       if (is_recorded_already(item, next)) continue;
       update.refusals.push_back(item.name + ": " + outdated_because("changed", options));
+    } else if (!removes && is_other_compilers && item.pairing != Pairing::paired) {
+      update.refusals.push_back(fmt::format(
+          "{}: it was measured with {}, and the baseline holds the figures of {}; an update with "
+          "this compiler records its own", item.name, fact(result.measured_with, "compiler"),
+          fact(old->measured_with, "compiler")));
     } else if (!removes) {
       update.changes.push_back(item.name + ": " + record_case(next, item));
       ++recorded;
@@ -163,6 +173,7 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
   }
   if (recorded > 0) {
     for (const auto& [key, value] : result.measured_with) next.measured_with[key] = value;
+    if (is_other_compilers) next.measured_with["compiler"] = fact(old->measured_with, "compiler");
     share_method(next);
   }
   Policy policy = result.policy;

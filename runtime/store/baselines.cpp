@@ -81,6 +81,14 @@ std::vector<std::string> list_profiles(const Path& folder) {
   return profiles;
 }
 
+std::vector<std::string> profiles_of_test(const Path& folder, const std::string& test) {
+  std::vector<std::string> profiles;
+  for (const auto& profile : list_profiles(folder)) {
+    if (exists(folder / profile / (test + ".json"))) profiles.push_back(profile);
+  }
+  return profiles;
+}
+
 std::vector<std::string> list_baseline_tests(const Path& folder, const std::string& profile) {
   std::vector<std::string> tests;
   for (const Path& entry : visible_entries(folder / profile)) {

@@ -37,6 +37,7 @@ std::optional<Baseline> load_baseline(const Path& path);
 
 /// Sorted; empty if the folder does not exist.
 std::vector<std::string> list_profiles(const Path& folder);
+std::vector<std::string> profiles_of_test(const Path& folder, const std::string& test);
 std::vector<std::string> list_baseline_tests(const Path& folder, const std::string& profile);
 
 }  // namespace perfband

@@ -108,6 +108,11 @@ Manifest TestTree::parse_manifest(std::string text) const {
   return manifest;
 }
 
+void TestTree::require_test(const std::string& test) const {
+  if (exists(spec_path(test))) return;
+  throw Error("{} has no perf test '{}'; `ctest -N -L perf` lists them", root_.string(), test);
+}
+
 TestSpec TestTree::spec(const std::string& test) const {
   const Document document(spec_path(test));
   const Node root = document.root();

@@ -37,6 +37,8 @@ class TestTree {
   /// may lack `tests`.
   [[nodiscard]] Manifest manifest_head() const;
   [[nodiscard]] bool lists(const std::string& test, TestKind kind) const;
+  /// Throws Error unless it has a test of that name.
+  void require_test(const std::string& test) const;
   [[nodiscard]] TestSpec spec(const std::string& test) const;
 
  private:

@@ -11,7 +11,7 @@ int write_accept_patch(const EditPlan& plan, const std::string& file) {
           ? "No baseline needs to change, so the patch is empty."
           : fmt::format("The patch changes {}. At the top of the repository, run: git apply {}",
                         count_of(plan.edits.size(), "baseline file"), shell_word(file)));
-  return plan.refusals.empty() ? exit_status::passed : exit_status::failed;
+  return plan.fails() ? exit_status::failed : exit_status::passed;
 }
 
 Action define_accept(Arguments& arguments) {

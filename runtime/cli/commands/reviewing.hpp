@@ -100,7 +100,7 @@ inline int carry_out(const std::function<EditPlan()>& make_plan) {
   fmt::print("{}{}\n", plan_text(plan),
              plan.edits.empty() ? "No baseline changed."
                                 : "Changed " + count_of(plan.edits.size(), "baseline file") + ".");
-  return plan.refusals.empty() ? exit_status::passed : exit_status::failed;
+  return plan.fails() ? exit_status::failed : exit_status::passed;
 }
 
 }  // namespace perfband

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+
+namespace perfband {
+
+/// Where one side of a host case spent its time.
+struct FunctionTimes {
+  std::map<std::string, double> seconds;  ///< By function.
+  /// Whether they are for one iteration of the case, and not for one run of the whole program.
+  bool is_per_iteration = false;
+};
+
+struct HostExplanation {
+  FunctionTimes before;
+  FunctionTimes now;
+};
+
+struct GpuExplanation {
+  Case before;
+  Case now;
+  std::vector<std::string> changed_kernels;
+  /// Shell commands that run the case, as two parts between which a profiler's words go.
+  struct Call {
+    std::string set_up;
+    std::string program;
+  };
+  Call before_call;
+  Call now_call;
+};
+
+}  // namespace perfband

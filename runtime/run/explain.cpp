@@ -1,0 +1,90 @@
+#include "run/explain.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "judge/test.hpp"
+#include "measure/function_times.hpp"
+#include "measure/kernel_evidence.hpp"
+#include "report/explanation.hpp"
+#include "report/reasons.hpp"
+#include "report/terminal.hpp"
+#include "run/prepared_test.hpp"
+#include "store/result_file.hpp"
+
+namespace perfband {
+namespace {
+
+std::string worst_case(const TestTree& tree, const std::string& test) {
+  if (!exists(tree.result_path(test))) throw Error("{} has not run yet; run it, or name a case", test);
+  const std::vector<CaseResult> cases = load_result(tree.result_path(test)).cases;
+  const auto gravity = [](const CaseResult& item) {
+    const auto change = item.checks.empty() ? std::nullopt : change_of(item.checks[0]);
+    return std::pair(item.verdict == Verdict::regressed, std::abs(change.value_or(0)));
+  };
+  const auto worst = std::max_element(cases.begin(), cases.end(), [&](auto& a, auto& b) { return gravity(a) < gravity(b); });
+  if (worst == cases.end() || (cases.size() > 1 && worst->verdict != Verdict::regressed)) {
+    throw Error("no case regressed in the last run of {}; name the one to explain", test);
+  }
+  return worst->name;
+}
+
+GpuExplanation::Call call_by_hand(const Program& program) {
+  Launch launch = program.launch("/dev/null", {}, 1);
+  std::vector<std::string> set_up{"cd", shell_word(launch.working_directory.native()), "&& env"};
+  // `env` takes those that it removes first.
+  const auto& settings = program.spec().environment;
+  for (const std::string& setting : settings) {
+    if (!contains(setting, "=")) set_up.push_back("-u " + shell_word(setting));
+  }
+  for (const std::string& setting : settings) {
+    if (contains(setting, "=")) set_up.push_back(shell_word(setting));
+  }
+  // A process can have only one client of CUPTI, and here that is the profiler.
+  set_up.emplace_back("PERFBAND_TIMER=events");
+  for (std::string& word : launch.command) word = shell_word(word);
+  return {join(set_up, " "), join(launch.command, " ")};
+}
+
+GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name) {
+  const Program& before = *sides.partner();
+  const Program& now = sides.candidate();
+  return {case_named(name, before.run({}, 1)), case_named(name, now.run({}, 1)),
+          changed_kernels(before.spec().command.back(), now.spec().command.back()),
+          call_by_hand(before), call_by_hand(now)};
+}
+
+}  // namespace
+
+std::string explain_case(const TestTree& tree, const std::string& test, std::string name) {
+  tree.require_test(test);
+  RunSettings settings = RunSettings::from_environment();
+  settings.purpose = Purpose::check;
+  PreparedTest prepared(tree, settings, test);
+  if (prepared.spec.kind == TestKind::kernels) {
+    throw Error("{} times nothing, and its own output says what changed in each kernel", test);
+  }
+  if (name.empty()) name = worst_case(tree, test);
+  settings.cases = "^" + regex_literal(name) + "$";
+  auto obstacle = prepared.claim_machine();
+  if (!obstacle) obstacle = prepared.load_timed_profile();
+  if (obstacle) {
+    TestResult skipped;
+    write_down(judge_skipped(prepared.situation, *obstacle), {}, Against::nothing, skipped);
+    throw Error("{} cannot run: {}", test, skipped.message);
+  }
+  const Sides sides = prepared.pair_up();
+  if (!sides.partner()) {
+    throw Error(
+        "{} has no kept reference to be compared with; run `perfband against` first, or name a "
+        "build of the earlier code in PERFBAND_BASE", test);
+  }
+  const std::string partner = prepared.base.spec ? "base" : "reference";
+  const std::string text = prepared.spec.kind == TestKind::gpu
+                               ? explanation_text(compare_on_gpu(sides, name), partner)
+                               : explanation_text(profile_sides(sides, name), partner);
+  return fmt::format("{} in {}\n{}", printable(name), test, text);
+}
+
+}  // namespace perfband
