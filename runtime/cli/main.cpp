@@ -33,7 +33,8 @@ std::vector<std::pair<std::string, std::string>> commands_with_headings() {
     for (const std::string& name : names) ordered.emplace_back(rest.extract(name).key(), heading);
   }
   for (const auto& entry : rest) {
-    ordered.emplace_back(entry.first, contains(entry.first, " ") ? "Commands" : "Plumbing, for CTest and CI");
+    ordered.emplace_back(entry.first,
+                         contains(entry.first, " ") ? "Commands" : "Plumbing, for CTest and CI");
   }
   return ordered;
 }
@@ -54,7 +55,8 @@ int run_program(int argc, char** argv) {
     const Definition& definition = definitions().at(name);
     const auto space = name.find(' ');
     CLI::App* group = space == std::string::npos ? &app : app.get_subcommand(name.substr(0, space));
-    CLI::App* command = group->add_subcommand(name.substr(space + 1), definition.summary)->group(heading);
+    CLI::App* command =
+        group->add_subcommand(name.substr(space + 1), definition.summary)->group(heading);
     Arguments arguments(*command);
     if (definition.define != nullptr) actions[command] = definition.define(arguments);
   }

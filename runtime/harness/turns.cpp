@@ -113,7 +113,7 @@ std::string take_turn(const std::string& request, const cpu_set_t& all_cores) {
   if (core >= 0) CPU_SET(core, &one_core);
   ::sched_setaffinity(0, sizeof one_core, core >= 0 ? &one_core : &all_cores);
   set_flags({"--benchmark_min_time=" + seconds + seconds_suffix<benchmark::State>(0),
-                           "--benchmark_repetitions=1"});
+             "--benchmark_repetitions=1"});
 
   std::ostringstream json;
   json.imbue(std::locale::classic());

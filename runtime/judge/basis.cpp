@@ -26,37 +26,24 @@ bool counts_for(const KeptCase& kept, const Expectation& committed) {
                      [&](const Expectation& later) { return same_figures(later, committed); });
 }
 
-bool counts_for(const BaselineCase& entry, const Expectation& committed) {
-  return same_figures(entry.expected, committed);
-}
+}  // namespace
 
-template <typename Cases>
-Renames renames_from(const Cases& before, const Baseline& now) {
-  std::vector<typename Cases::const_pointer> gone;
-  for (const auto& entry : before) {
-    if (now.cases.count(entry.first) == 0) gone.push_back(&entry);
+Renames renames_since(const KeptReference& partner, const Baseline& now) {
+  std::vector<std::string> gone;
+  for (const auto& entry : partner.cases) {
+    if (now.cases.count(entry.first) == 0) gone.push_back(entry.first);
   }
   Renames renames;
   for (const auto& entry : now.cases) {
-    if (before.count(entry.first) != 0) continue;
-    const auto old = std::find_if(gone.begin(), gone.end(), [&](const auto* each) {
-      return counts_for(each->second, entry.second.expected);
+    if (partner.cases.count(entry.first) != 0) continue;
+    const auto old = std::find_if(gone.begin(), gone.end(), [&](const std::string& name) {
+      return counts_for(partner.cases.at(name), entry.second.expected);
     });
     if (old == gone.end()) continue;
-    renames[(*old)->first] = entry.first;
+    renames[*old] = entry.first;
     gone.erase(old);
   }
   return renames;
-}
-
-}  // namespace
-
-Renames renamed_cases(const KeptReference& partner, const Baseline& now) {
-  return renames_from(partner.cases, now);
-}
-
-Renames renamed_cases(const Baseline& partner, const Baseline& now) {
-  return renames_from(partner.cases, now);
 }
 
 Renames reversed(const Renames& renames) {

@@ -22,6 +22,7 @@ struct CaseBasis {
   Policy policy;
   StoppingRule alone = StoppingRule::exact;  ///< For its own figures.
   std::size_t suite_size = 1;
+  bool has_other_layouts = false;  ///< The pair can be measured on fresh copies of its files.
 };
 
 /// `first` is the case as its first round gave it.
@@ -37,8 +38,7 @@ const KeptCase* kept_case(const Situation& situation, const KeptReference& refer
 /// A partner's names for the baseline's cases, where they differ, with the baseline's. A case that
 /// `perfband rename` has moved is known by its figures.
 using Renames = std::map<std::string, std::string>;
-Renames renamed_cases(const KeptReference& partner, const Baseline& now);
-Renames renamed_cases(const Baseline& partner, const Baseline& now);
+Renames renames_since(const KeptReference& partner, const Baseline& now);
 Renames reversed(const Renames& renames);
 
 template <typename Entry>

@@ -14,6 +14,7 @@ namespace {
 // By how much more than its band a case must differ, before its order or its tail is suspected.
 constexpr double order_margin = 0.05;
 constexpr double tail_margin = 0.15;
+constexpr double faithful_copy_margin = 0.25;
 constexpr std::size_t rounds_to_show_order = 3;
 constexpr std::size_t rounds_spoiled_for_good = 3;
 
@@ -51,22 +52,26 @@ void add_standing(std::optional<Expectation>& standing, const std::string& metri
 class CaseJudge {
  public:
   CaseJudge(const Situation& situation, const CaseBasis& basis, const CaseEvidence& evidence)
-      : situation_(situation), basis_(basis), evidence_(evidence), against_(basis.against) {}
+      : situation_(situation), basis_(basis), against_(basis.against) {
+    for (const Reading& reading : evidence)
+      (reading.layout ? on_copies_ : evidence_).push_back(&reading);
+  }
 
   std::variant<CaseJudgement, MeasureAgain> run() {
-    const Case& last = evidence_.back().candidate;
+    const Case& last = evidence_.back()->candidate;
     const auto flaw = flaw_of(last, basis_.policy);
     if (!flaw) check_partner();
     sort_readings();
     if (flaw) return without_figure(last, *flaw);
 
-    MeasureAgain again{Order::any, sound_.empty() || sound_.back() != &evidence_.back()};
+    MeasureAgain again{Order::any, sound_.empty() || sound_.back() != evidence_.back()};
     auto judged = decide_from(sound_, seconds_);
     if (const auto change = change_with_order(judged)) {
       again.order = Order::after_earlier_cases;
       judged = decide_in_order(*change);
     }
-    if (!judged) judged = spoiled_for_good();
+    again.in_next_layout = awaits_layouts_;
+    if (!judged && !awaits_layouts_) judged = spoiled_for_good();
     if (judged) return *std::move(judged);
     return again;
   }
@@ -84,7 +89,8 @@ class CaseJudge {
 
   // A partner that fails is dropped, since the change may be the fix. The budget then starts anew.
   void check_partner() {
-    for (const Reading& reading : evidence_) {
+    for (const Reading* each : evidence_) {
+      const Reading& reading = *each;
       if (!is_paired()) return;
       const Case* partner = reading.partner ? &*reading.partner : nullptr;
       if (partner != nullptr) {
@@ -129,10 +135,11 @@ class CaseJudge {
   }
 
   void sort_readings() {
-    for (const Reading& reading : evidence_) {
+    for (const Reading* each : evidence_) {
+      const Reading& reading = *each;
       seconds_ = (&reading == budget_start_ ? 0 : seconds_) + reading.seconds;
       const bool is_usable =
-          &reading != &evidence_.back() || !flaw_of(reading.candidate, basis_.policy).has_value();
+          &reading != evidence_.back() || !flaw_of(reading.candidate, basis_.policy).has_value();
       discards_.push_back(is_usable ? disturbance_in(reading) : std::nullopt);
       if (discards_.back()) {
         spoiled_ = {spoiled_ ? spoiled_->rounds + 1 : 1, *discards_.back()};
@@ -145,10 +152,13 @@ class CaseJudge {
   [[nodiscard]] CaseJudgement blank() const {
     CaseJudgement judged;
     judged.against = against_;
-    judged.result.name = evidence_.back().candidate.name;
+    judged.was_shifted =
+        std::any_of(on_copies_.begin(), on_copies_.end(),
+                    [](const Reading* reading) { return reading->layout->is_shifted; });
+    judged.result.name = evidence_.back()->candidate.name;
     judged.result.rounds = static_cast<int>(sound_.size());
     for (std::size_t round = 0; round < evidence_.size(); ++round) {
-      const Reading& reading = evidence_[round];
+      const Reading& reading = *evidence_[round];
       if (!reading.card_before) continue;
       judged.result.card_rounds.push_back({*reading.card_before, reading.candidate.card,
                                            reading.partner ? reading.partner->card : CardState(),
@@ -175,7 +185,7 @@ class CaseJudge {
     judged.result.verdict = Verdict::unsteady;
     judged.reasons = {spoiled_->last};
     judged.result.rounds += static_cast<int>(spoiled_->rounds);
-    const Case& last = evidence_.back().candidate;
+    const Case& last = evidence_.back()->candidate;
     judged.result.checks.push_back(
         {"", last.unit, figure_in(basis_.committed, ""), last.median, std::nullopt,
          main_band(basis_.policy, basis_.committed.value_or(expectation_of(last))),
@@ -208,6 +218,7 @@ class CaseJudge {
         value.own.values.push_back(value_of(reading->candidate, value.metric));
       }
       if (is_paired()) add_partner(readings, value);
+      if (is_paired() && basis_.has_other_layouts) value.layouts = layouts_of(value, values[0]);
     }
     return values;
   }
@@ -228,8 +239,34 @@ class CaseJudge {
         value.own.out_of_budget || value.partner.seconds >= situation_.budget;
   }
 
-  [[nodiscard]] std::optional<CaseJudgement> decide_from(const Readings& readings,
-                                                         double seconds) const {
+  // Nothing if a copy gave no figure, or if the value is a count that repeats exactly.
+  [[nodiscard]] std::optional<LayoutEvidence> layouts_of(const GatedValue& value,
+                                                         const GatedValue& main) const {
+    const auto& own = value.own.values;
+    if (!main.partner_best || (!value.metric.empty() && quantile(own, 0) == quantile(own, 1)))
+      return std::nullopt;
+    LayoutEvidence layouts;
+    std::array<std::optional<double>, layout_count> best;
+    double seconds = 0;
+    for (const Reading* reading : on_copies_) {
+      if (!reading->partner || flaw_of(reading->candidate, basis_.policy) ||
+          flaw_of(*reading->partner, basis_.policy))
+        return std::nullopt;
+      const double ratio = ratio_in(*reading, value.metric);
+      if (!std::isfinite(ratio)) return std::nullopt;
+      layouts.ratios.at(reading->layout->index).push_back(ratio);
+      keep_best(*reading->partner, main.band.better, best.at(reading->layout->index));
+      seconds += reading->seconds;
+    }
+    layouts.out_of_budget = seconds >= situation_.budget;
+    layouts.is_faithful = std::all_of(best.begin(), best.end(), [&](const auto& figure) {
+      return figure &&
+             locate(*main.partner_best, *figure, {faithful_copy_margin}) == Position::inside;
+    });
+    return layouts;
+  }
+
+  std::optional<CaseJudgement> decide_from(const Readings& readings, double seconds) {
     if (readings.empty()) return std::nullopt;
     const Case& latest = readings.back()->candidate;
     Expectation record = expectation_of(latest);
@@ -243,7 +280,8 @@ class CaseJudge {
     for (const GatedValue& value :
          gated_values(readings, seconds, mismatch ? std::nullopt : basis_.committed)) {
       auto judged = judge_value(situation_, against_, value);
-      if (!judged) return std::nullopt;
+      awaits_layouts_ = judged && judged->awaits_layouts;
+      if (!judged || awaits_layouts_) return std::nullopt;
       // A figure that passed keeps its committed value, so that updates cannot let it creep.
       const double stored =
           judged->to_record ? rounded_for_baseline(*judged->to_record, value) : *value.committed;
@@ -338,7 +376,8 @@ class CaseJudge {
 
   struct OrderEffect {
     double change = 0;
-    bool is_shown = false;  // Both groups are large enough, and no figure of one is among the other's.
+    bool is_shown =
+        false;  // Both groups are large enough, and no figure of one is among the other's.
   };
 
   // Reruns leave out the cases that are decided. If that changes this one, they say nothing of it.
@@ -361,11 +400,13 @@ class CaseJudge {
                                     : position == Position::worse;
     const auto change = relative_change(median(apart), median(in_order));
     if (!could_overturn || !change) return std::nullopt;
-    const bool are_apart = quantile(apart, 1) < quantile(in_order, 0) || quantile(in_order, 1) < quantile(apart, 0);
-    return OrderEffect{*change, are_apart && std::min(apart.size(), in_order.size()) >= rounds_to_show_order};
+    const bool are_apart =
+        quantile(apart, 1) < quantile(in_order, 0) || quantile(in_order, 1) < quantile(apart, 0);
+    return OrderEffect{
+        *change, are_apart && std::min(apart.size(), in_order.size()) >= rounds_to_show_order};
   }
 
-  [[nodiscard]] std::optional<CaseJudgement> decide_in_order(const OrderEffect& effect) const {
+  std::optional<CaseJudgement> decide_in_order(const OrderEffect& effect) {
     Readings readings;
     double seconds = 0;
     for (const Reading* reading : sound_) {
@@ -382,7 +423,9 @@ class CaseJudge {
 
   const Situation& situation_;
   const CaseBasis& basis_;
-  const CaseEvidence& evidence_;
+  Readings evidence_;  // As built.
+  Readings on_copies_;
+  bool awaits_layouts_ = false;
   Against against_;
   std::optional<reason::Flaw> partners_flaw_;
   const Reading* budget_start_ = nullptr;

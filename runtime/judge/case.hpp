@@ -17,11 +17,13 @@ struct CaseJudgement {
   std::optional<KeptCase> partner_to_keep{};  ///< The same for a rebuilt commit.
   /// For each of `result.card_rounds`, why it was discarded.
   std::vector<std::optional<reason::Disturbance>> discards{};
+  bool was_shifted = false;  ///< It was also measured with its code in other places.
 };
 
 struct MeasureAgain {
   Order order = Order::any;
   bool was_spoiled = false;  ///< By the machine, which a pause may help.
+  bool in_next_layout = false;
 };
 
 /// What the evidence says of one case.

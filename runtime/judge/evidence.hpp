@@ -11,6 +11,14 @@ namespace perfband {
 /// Whether a case ran after all the cases that come before it in its program.
 enum class Order { after_earlier_cases, any };
 
+constexpr std::size_t layout_count = 4;
+
+/// Fresh copies of both sides' files. Where the code is not shifted, only its pages differ.
+struct Layout {
+  std::size_t index = 0;
+  bool is_shifted = false;
+};
+
 /// One case in one round: a fresh process, or a fresh pair of them.
 struct Reading {
   Case candidate;
@@ -24,6 +32,7 @@ struct Reading {
       0;                       ///< Its share of starting GPU processes, which `seconds` leaves out.
   double waited_seconds = 0;   ///< For a quiet moment, of which other cases' turns are part.
   unsigned own_processes = 1;  ///< How many of the runner's were alive at once.
+  std::optional<Layout> layout{};  ///< Unless the programs ran as they were built.
 };
 
 /// A case's readings, oldest first. There is at least one.

@@ -92,7 +92,9 @@ class Coverage {
     }
     for (const auto& [profile, tests] : std::map(by_profile_)) {
       const std::string machine = machine_of(profile);
-      const auto is_named = [&](auto& name) { return std::count(named.begin(), named.end(), name) != 0; };
+      const auto is_named = [&](auto& name) {
+        return std::count(named.begin(), named.end(), name) != 0;
+      };
       if (machine != profile && !(is_named(machine) && is_named(profile))) stand_in(tests, machine);
     }
   }

@@ -114,6 +114,29 @@ Series paired_series(const Situation& situation, const GatedValue& value, double
   return series;
 }
 
+// Takes out of a pair's figures what holds only in the layout that it was built in. False while
+// that needs more rounds in other layouts.
+bool correct_for_layout(const GatedValue& value, double anchor, const Bounds& bounds,
+                        Series& series, Reasons& reasons) {
+  if (!value.layouts || !may_be_layout(series, bounds)) return true;
+  const double as_built = median(series.values);
+  const auto answer = figure_over_layouts(*value.layouts, anchor, as_built, bounds);
+  if (const auto* figure = std::get_if<double>(&answer)) {
+    for (double& each : series.values) each *= *figure / as_built;
+    if (position_of(as_built, bounds) != Position::inside) {
+      reasons.emplace_back(
+          reason::LayoutOnly{value.metric, as_built / anchor - 1, *figure / anchor - 1});
+    }
+  }
+  return !std::holds_alternative<AwaitsLayouts>(answer);
+}
+
+ValueJudgement awaiting_layouts() {
+  ValueJudgement judged;
+  judged.awaits_layouts = true;
+  return judged;
+}
+
 Check paired_check(const GatedValue& value, const Series& series, double baseline,
                    Verdict verdict) {
   Check check = check_of(value, series, baseline, verdict);
@@ -142,11 +165,16 @@ std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
   if (!value.committed || !value.partner_committed) return judge_alone(situation, value);
   const auto standing = value.partner_is_proven ? value.partner_committed : standing_by_time(value);
   if (!standing && !has_waited_enough(value.partner)) return std::nullopt;
-  const Series series = paired_series(situation, value, standing.value_or(*value.committed));
-  const auto verdict = decide(series, {*value.committed, *value.committed, value.band});
+  const double anchor = standing.value_or(*value.committed);
+  const Bounds bounds{*value.committed, *value.committed, value.band};
+  Series series = paired_series(situation, value, anchor);
+  Reasons reasons;
+  if (!correct_for_layout(value, anchor, bounds, series, reasons)) return awaiting_layouts();
+  const auto verdict = decide(series, bounds);
   if (!verdict || (situation.is_recording() && !enough_to_record(series))) return std::nullopt;
 
   ValueJudgement judged{paired_check(value, series, *value.committed, *verdict)};
+  judged.reasons = reasons;
   judged.standing = judged.check.scaled;
   judged.partner_standing = standing;
   if (verdict == Verdict::pass) {
@@ -160,14 +188,17 @@ std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
 
 std::optional<ValueJudgement> judge_by_base(const Situation& situation, const GatedValue& value) {
   const double base = median(value.partner.values);
-  const Series series = paired_series(situation, value, base);
+  Series series = paired_series(situation, value, base);
   const Bounds bounds =
       bounds_around_base(base, value.partner_committed, value.committed, value.band);
+  Reasons reasons;
+  if (!correct_for_layout(value, base, bounds, series, reasons)) return awaiting_layouts();
   const auto verdict = decide(series, bounds);
   const bool is_new = !value.committed && situation.has_profile();
   if (!verdict || (is_new && !enough_to_record(value.own))) return std::nullopt;
 
   ValueJudgement judged{paired_check(value, series, bounds.limit, *verdict)};
+  judged.reasons = reasons;
   if (bounds.limit != base) {
     judged.reasons.emplace_back(reason::Allowance{value.unit, *value.partner_committed,
                                                   *value.committed, base, bounds.limit});
@@ -231,7 +262,8 @@ std::optional<ValueJudgement> judge_pair(const Situation& situation, Against aga
   if (is_in_doubt && situation.is_recording()) return judge_despite_partner(situation, value);
   auto paired = against == Against::base ? judge_by_base(situation, value)
                                          : judge_by_reference(situation, value);
-  if (!paired || !value.committed || fails(paired->check.verdict, false)) return paired;
+  if (!paired || paired->awaits_layouts || !value.committed || fails(paired->check.verdict, false))
+    return paired;
   const auto distance = distance_from_record(value, against, *paired);
   if (!is_in_doubt && !distance) return paired;
   if (!is_in_doubt && !value.max_drift) {
@@ -270,7 +302,8 @@ std::optional<Reason> other_cause(const Situation& situation, Against against,
   if (against == Against::base || !value.committed) return std::nullopt;
   const Facts& recorded = situation.baseline->measured_with;
   if (has_other_compiler(recorded, situation.built_with)) {
-    return reason::OtherCompiler{fact(recorded, "compiler"), fact(situation.built_with, "compiler")};
+    return reason::OtherCompiler{fact(recorded, "compiler"),
+                                 fact(situation.built_with, "compiler")};
   }
   if (value.lacks_reference && situation.kind == TestKind::host && follows_machine(value) &&
       !is_past_any_machine(value.own, {*value.committed, *value.committed, value.band})) {
@@ -297,7 +330,7 @@ std::optional<ValueJudgement> judge_value(const Situation& situation, Against ag
                                           const GatedValue& value) {
   const bool is_pair = against == Against::base || against == Against::reference;
   auto judged = is_pair ? judge_pair(situation, against, value) : judge_alone(situation, value);
-  if (!judged) return judged;
+  if (!judged || judged->awaits_layouts) return judged;
   Verdict& verdict = judged->check.verdict;
   if (verdict == Verdict::regressed || verdict == Verdict::improved) {
     if (auto cause = other_cause(situation, against, value)) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "judge/basis.hpp"
+#include "judge/layouts.hpp"
 #include "model/verdict.hpp"
 
 namespace perfband {
@@ -27,6 +28,7 @@ struct GatedValue {
   std::optional<double> own_best{};
   std::optional<double> partner_best{};
   std::optional<double> max_drift{};
+  std::optional<LayoutEvidence> layouts{};  ///< Where the pair can be measured in others.
 };
 
 struct ValueJudgement {
@@ -36,10 +38,8 @@ struct ValueJudgement {
   std::optional<double> standing{};
   std::optional<double> partner_standing{};
   Reasons reasons{};
+  bool awaits_layouts = false;  ///< Then the rest is empty.
 };
-
-/// How far moving code, or merely the pages of its file, commonly moves a host loop's time.
-constexpr double largest_layout_effect = 0.1;
 
 /// Whether two sides with the same bytes measure as alike as such sides do.
 bool measure_alike(double partner, double own, Band band);

@@ -14,12 +14,6 @@ constexpr std::size_t quiet_recording_rounds = 24;
 constexpr double quiet_recording_seconds = 8;
 constexpr double quiet_fraction = 0.1;
 
-Position position_of(double value, const Bounds& bounds) {
-  if (locate(bounds.limit, value, bounds.band) == Position::worse) return Position::worse;
-  const bool gained = locate(bounds.target, value, bounds.band) == Position::better;
-  return gained ? Position::better : Position::inside;
-}
-
 std::ptrdiff_t count_at(Position position, const Series& series, const Bounds& bounds) {
   return std::count_if(series.values.begin(), series.values.end(),
                        [&](double value) { return position_of(value, bounds) == position; });
@@ -61,7 +55,8 @@ std::optional<Verdict> decide_by_quiet_moments(const Series& series, const Bound
   }
   const auto count = static_cast<std::ptrdiff_t>(series.values.size());
   if (count_at(Position::worse, series, bounds) < count) return Verdict::pass;
-  const bool is_clear = series.values.size() >= confirming_rounds && is_past_any_machine(series, bounds);
+  const bool is_clear =
+      series.values.size() >= confirming_rounds && is_past_any_machine(series, bounds);
   if (!is_clear && !has_waited_enough(series)) return std::nullopt;
   return position == Position::worse ? Verdict::regressed : Verdict::pass;
 }
@@ -108,6 +103,12 @@ std::optional<Verdict> decide_by_votes(const Series& series, const Bounds& bound
 }
 
 }  // namespace
+
+Position position_of(double value, const Bounds& bounds) {
+  if (locate(bounds.limit, value, bounds.band) == Position::worse) return Position::worse;
+  const bool gained = locate(bounds.target, value, bounds.band) == Position::better;
+  return gained ? Position::better : Position::inside;
+}
 
 std::optional<Verdict> decide(const Series& series, const Bounds& bounds) {
   if (series.values.empty()) return std::nullopt;

@@ -35,6 +35,8 @@ struct Bounds {
   Band band;
 };
 
+Position position_of(double value, const Bounds& bounds);
+
 /// pass, improved, regressed or unsteady; nothing while another process is needed.
 std::optional<Verdict> decide(const Series& series, const Bounds& bounds);
 

@@ -75,7 +75,8 @@ struct Situation {
   std::string software_driver;  ///< The device of a GPU test, if it is no card.
   std::string absent_folder;    ///< The profile's folder, if it does not exist.
   std::optional<Baseline> baseline;
-  bool is_origin = false;  ///< In an update: the baseline's figures were measured from this program.
+  bool is_origin =
+      false;  ///< In an update: the baseline's figures were measured from this program.
   std::map<std::string, Baseline> other_profiles;  ///< Where a base stands in for the profile.
   std::optional<OtherRelease> other_release;       ///< Of CUDA, for a static test with no baseline.
 

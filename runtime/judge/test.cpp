@@ -81,8 +81,8 @@ void settle_by_pair_alone(const Situation& situation, const TestEvidence& eviden
 bool rules_out_layout(const CaseJudgement& item) {
   if (item.result.verdict != Verdict::regressed) return false;
   const Check& check = item.result.checks[0];
-  return !is_paired(item.result) || check.verdict != Verdict::regressed || !check.metric.empty() ||
-         check.unit != "s" || change_of(check) >= largest_layout_effect;
+  return item.was_shifted || !is_paired(item.result) || check.verdict != Verdict::regressed ||
+         !check.metric.empty() || check.unit != "s" || change_of(check) >= largest_layout_effect;
 }
 
 // A mistyped pattern that was meant to tighten a band would otherwise go unnoticed.
@@ -109,7 +109,8 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
     const std::string before = fact(situation.baseline->measured_with, key);
     const std::string now = fact(situation.built_with, key);
     if (!before.empty() && !now.empty() && before != now) {
-      const bool is_other_release = key == "compiler" && situation.kind != TestKind::kernels &&
+      const bool is_other_release =
+          key == "compiler" && situation.kind != TestKind::kernels &&
           has_other_compiler(situation.baseline->measured_with, situation.built_with);
       reasons.emplace_back(reason::FactChanged{key, before, now, is_other_release});
     }
@@ -126,7 +127,8 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
   if (!has_partner && evidence.crowding >= crowded_share) {
     reasons.emplace_back(reason::Crowded{evidence.crowding});
   }
-  if (situation.likeness != Likeness::identical && count_cases(judged.cases, rules_out_layout) == 0) {
+  if (situation.likeness != Likeness::identical &&
+      count_cases(judged.cases, rules_out_layout) == 0) {
     reasons.emplace_back(reason::MaybeLayout{});
   }
 }

@@ -26,7 +26,8 @@ struct Attempt {
 
 class ClashMinder : public Sampler {
  public:
-  ClashMinder(std::unique_ptr<Sampler> turns, Sides& sides) : turns_(std::move(turns)), sides_(sides) {
+  ClashMinder(std::unique_ptr<Sampler> turns, Sides& sides)
+      : turns_(std::move(turns)), sides_(sides) {
     sides_.patience = sampling::first_patience_seconds;
   }
 
@@ -89,7 +90,8 @@ class ClashMinder : public Sampler {
     const double start = monotonic_seconds();
     fails_apart_too_ = !does_better_apart(first);
     // A turn does little more than those runs did, so only a side that is blocked takes longer.
-    const double patience = fails_apart_too_ ? HUGE_VAL : before.patience + 3 * (monotonic_seconds() - start);
+    const double patience =
+        fails_apart_too_ ? HUGE_VAL : before.patience + 3 * (monotonic_seconds() - start);
     const auto go_back_to = [&](const Sides& state) {
       sides_ = state;
       sides_.patience = patience;

@@ -15,7 +15,9 @@ constexpr double seconds_for_more_runs = 10;
 
 // A clock, since virtual machines often have no counters.
 std::vector<std::string> under_perf(const Path& data, const std::vector<std::string>& command) {
-  std::vector<std::string> words{"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--event=cpu-clock", "--output", data, "--"};
+  std::vector<std::string> words{
+      "perf",     "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--event=cpu-clock",
+      "--output", data,     "--"};
   words.insert(words.end(), command.begin(), command.end());
   return words;
 }
@@ -39,7 +41,8 @@ void require_perf() {
 
 class SideProfile {
  public:
-  explicit SideProfile(const Program& program) : program_(program.alike(profiled(program.spec()))) {}
+  explicit SideProfile(const Program& program)
+      : program_(program.alike(profiled(program.spec()))) {}
 
   void add_run(const std::string& name) {
     const Case measured = case_named(name, program_.run_for(seconds_a_profiled_run));
@@ -47,15 +50,18 @@ class SideProfile {
       // Interference only adds time.
       iteration_ = std::min(iteration_.value_or(*measured.median), *measured.median);
     }
-    const Captured report = capture({"perf", "report", "--input", data(), "--stdio", "--quiet", "--fields=period,sym"});
+    const Captured report =
+        capture({"perf", "report", "--input", data(), "--stdio", "--quiet", "--fields=period,sym"});
     if (report.status != 0) throw Error("perf report failed: {}", trim(report.errors));
     for (const std::string& line : split_lines(report.output)) {
       double nanoseconds = 0;
       std::string privilege;
       std::string function;
-      if (!std::getline(std::istringstream(line) >> nanoseconds >> privilege >> std::ws, function)) continue;
+      if (!std::getline(std::istringstream(line) >> nanoseconds >> privilege >> std::ws, function))
+        continue;
       // An address means nothing on the other side.
-      seconds_[starts_with(function, "0x") ? "(code with no symbols)" : std::string(trim(function))] += nanoseconds / 1e9;
+      seconds_[starts_with(function, "0x") ? "(code with no symbols)"
+                                           : std::string(trim(function))] += nanoseconds / 1e9;
       total_ += nanoseconds / 1e9;
     }
     ++runs_;
@@ -63,7 +69,8 @@ class SideProfile {
 
   [[nodiscard]] FunctionTimes times() const {
     FunctionTimes times{seconds_, iteration_.has_value()};
-    for (auto& entry : times.seconds) entry.second *= iteration_ ? *iteration_ / total_ : 1.0 / runs_;
+    for (auto& entry : times.seconds)
+      entry.second *= iteration_ ? *iteration_ / total_ : 1.0 / runs_;
     return times;
   }
 

@@ -65,7 +65,8 @@ std::string timed_profile(const TestSpec& spec, const std::string& machine, Purp
     const bool is_others = has_other_compiler(first->measured_with, spec.built_with);
     return is_others && purpose != Purpose::check ? own : machine;
   }
-  if (const auto other = neighbouring_release(own, profiles_of_test(spec.baseline_dir, spec.name))) {
+  if (const auto other =
+          neighbouring_release(own, profiles_of_test(spec.baseline_dir, spec.name))) {
     return purpose == Purpose::check ? *other : own;
   }
   return exists(spec.baseline_dir / own) ? own : machine;

@@ -46,6 +46,12 @@ Program Program::alike(TestSpec spec) const {
   return other;
 }
 
+Program Program::freshly_copied(std::size_t shift) const {
+  Program other = *this;
+  other.copy_ = std::make_shared<const FreshCopy>(spec_, shift);
+  return other;
+}
+
 bool Program::is_overdue() const { return monotonic_seconds() > deadline_; }
 
 std::string Program::present_name(const std::string& name) const {
@@ -60,7 +66,8 @@ Launch Program::launch(const Path& output, const std::vector<std::string>& selec
   request.selectors = selectors.empty() ? all_selectors_ : selectors;
   request.filter = spec_.filter;
   request.on_gpu = on_gpu();
-  request.min_seconds = seconds.value_or(on_gpu() ? sampling::gpu_repetition_seconds : sampling::repetition_seconds);
+  request.min_seconds =
+      seconds.value_or(on_gpu() ? sampling::gpu_repetition_seconds : sampling::repetition_seconds);
   request.repetitions = on_gpu() ? 1 : repetitions;
 
   if (names_output_ && format_.output == Format::Output::folder) {
@@ -78,6 +85,7 @@ Launch Program::launch(const Path& output, const std::vector<std::string>& selec
   append(result.environment, spec_.environment);
   append(result.command,
          uses_flags_ ? format_.arguments(request, spec_.arguments) : spec_.arguments);
+  if (copy_) copy_->apply_to(result);
   return result;
 }
 
@@ -95,7 +103,9 @@ void Program::narrow_to(const NameFilter& chosen) {
   if (process.exit_status() != 0 || measured || starts_with(trim(names), "{")) return;
   const std::vector<std::string> selectors = split_lines(names);
   std::vector<std::string> cases(selectors.size());
-  std::transform(selectors.begin(), selectors.end(), cases.begin(), [&](const std::string& selector) { return present_name(google_case_name(selector)); });
+  std::transform(
+      selectors.begin(), selectors.end(), cases.begin(),
+      [&](const std::string& selector) { return present_name(google_case_name(selector)); });
   const References references(spec_.policy.reference, cases);
   for (std::size_t index = 0; index < cases.size(); ++index) {
     if (chosen(cases[index]) || references.includes(cases[index])) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/name_filter.hpp"
 #include "formats/formats.hpp"
+#include "measure/fresh_copy.hpp"
 #include "os/footprint.hpp"
 #include "os/process.hpp"
 #include "os/result_slot.hpp"
@@ -32,6 +34,10 @@ class Program {
   /// Asks a steerable program for its cases, and from then on runs only the chosen ones and their
   /// references. Other programs still run all theirs.
   void narrow_to(const NameFilter& chosen);
+
+  /// The same program, run from new files in which its code is shifted by that many bytes.
+  [[nodiscard]] Program freshly_copied(std::size_t shift) const;
+  [[nodiscard]] bool is_shifted() const { return copy_ && copy_->is_shifted(); }
 
   /// One fresh process. It may report more cases than `selectors` (empty for all) asks for.
   /// `repetitions` applies to steerable host programs.
@@ -61,6 +67,7 @@ class Program {
   bool names_output_;
   bool uses_flags_;
   NameFilter chosen_;
+  std::shared_ptr<const FreshCopy> copy_;
   mutable bool is_first_run_ = true;
   std::vector<std::string> all_selectors_;  // Empty unless narrowed.
 };

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "measure/coexistence.hpp"
+#include "measure/layout_rounds.hpp"
 #include "measure/sampling.hpp"
 #include "model/samples.hpp"
 #include "os/supervision.hpp"
@@ -15,6 +17,7 @@ struct OpenCase {
   std::size_t index = 0;
   CaseBasis basis;
   CaseEvidence evidence{};
+  MeasureAgain wish{};
 };
 
 // A case on its own waits for a quiet moment, and other cases' turns are part of that wait. The
@@ -49,67 +52,142 @@ void summarise(Case& measured) {
   measured.samples = {};
 }
 
-std::vector<CaseJudgement> judge_in_rounds(Sampler& sampler, const NameFilter& chosen,
-                                           const Situation& situation, const RoundHooks& hooks) {
-  std::optional<GpuWatch> gpu = hooks.watch_gpu();
-  std::vector<Reading> readings = sampler.first_round(chosen);
-  std::vector<CaseJudgement> judged(readings.size());
-  std::vector<std::string> all;
-  std::map<std::string, OpenCase> open;
-  for (const Reading& reading : readings) {
-    const Case& first = reading.candidate;
-    open.emplace(first.name, OpenCase{all.size(), basis_of(situation, first, judged.size())});
-    all.push_back(first.name);
-  }
-  double paused = 0;
-  for (int round = 1;; ++round) {
-    std::size_t unbroken = 0;  // How many of the first cases have to run, open or not.
-    bool spoiled = false;
-    if (gpu) add_card_facts(*gpu, readings);
-    charge_waiting_time(readings);
-    for (Reading& reading : readings) {
-      const auto found = open.find(reading.candidate.name);
-      if (found == open.end()) continue;
-      auto& [index, basis, evidence] = found->second;
-      if (round > sampling::rounds_with_free_start_up) reading.seconds += reading.start_up_seconds;
-      reading.seconds += paused;
-      summarise(reading.candidate);
-      if (reading.partner) summarise(*reading.partner);
-      evidence.push_back(std::move(reading));
-      auto answer = judge_case(situation, basis, evidence);
-      if (const auto* again = std::get_if<MeasureAgain>(&answer)) {
-        spoiled = spoiled || again->was_spoiled;
-        if (again->order == Order::after_earlier_cases) unbroken = index + 1;
+// Measures the cases again and again, as the judge asks.
+class Rounds {
+ public:
+  Rounds(Sampler& sampler, Sides& sides, const Situation& situation, const RoundHooks& hooks)
+      : sampler_(sampler), layouts_(sampler, sides), situation_(situation), hooks_(hooks) {}
+
+  std::vector<CaseJudgement> run(const NameFilter& chosen) {
+    gpu_ = hooks_.watch_gpu();
+    std::vector<Reading> readings = sampler_.first_round(chosen);
+    judged_.resize(readings.size());
+    for (const Reading& reading : readings) {
+      CaseBasis basis = basis_of(situation_, reading.candidate, judged_.size());
+      basis.has_other_layouts = layouts_.are_possible();
+      open_.emplace(reading.candidate.name, OpenCase{all_.size(), basis});
+      all_.push_back(reading.candidate.name);
+    }
+    add(std::move(readings));
+    while (!open_.empty()) {
+      hooks_.progress(round_++, open_.size(), all_.size());
+      const auto is_as_built = [](const auto& entry) { return !entry.second.wish.in_next_layout; };
+      if (std::any_of(open_.begin(), open_.end(), is_as_built)) {
+        measure_as_built();
       } else {
-        judged[index] = std::get<CaseJudgement>(std::move(answer));
-        open.erase(found);
+        measure_in_next_layout();
       }
     }
-    if (open.empty()) return judged;
-    hooks.progress(round, open.size(), all.size());
-    paused = spoiled ? std::min(sampling::pause_seconds, situation.budget) : 0;
-    pause_for(paused);
-    gpu = hooks.watch_gpu();
-    std::vector<std::string> names;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-      if (index < unbroken || open.count(all[index]) != 0) names.push_back(all[index]);
-    }
-    readings = sampler.next_round(names, unbroken > 0 ? Order::after_earlier_cases : Order::any);
+    return std::move(judged_);
   }
-}
+
+ private:
+  template <typename Filter>
+  [[nodiscard]] std::vector<std::string> names_where(Filter is_wanted) const {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < all_.size(); ++index) {
+      if (is_wanted(index)) names.push_back(all_[index]);
+    }
+    return names;
+  }
+
+  void measure_as_built() {
+    std::set<std::size_t> wanted;
+    std::size_t unbroken = 0;  // How many of the first cases have to run, open or not.
+    paused_ = 0;
+    for (const auto& [name, item] : open_) {
+      if (item.wish.in_next_layout) continue;
+      wanted.insert(item.index);
+      if (item.wish.order == Order::after_earlier_cases)
+        unbroken = std::max(unbroken, item.index + 1);
+      if (item.wish.was_spoiled) paused_ = std::min(sampling::pause_seconds, situation_.budget);
+    }
+    pause_for(paused_);
+    gpu_ = hooks_.watch_gpu();
+    order_ = unbroken > 0 ? Order::after_earlier_cases : Order::any;
+    add(sampler_.next_round(names_where([&](std::size_t index) {
+                              return index < unbroken || wanted.count(index) != 0;
+                            }),
+                            order_));
+  }
+
+  void measure_in_next_layout() {
+    paused_ = 0;
+    auto readings = layouts_.next_round(
+        names_where([&](std::size_t index) { return company_.count(all_[index]) != 0; }),
+        company_order_);
+    if (readings) return add(*std::move(readings));
+    for (const auto& name :
+         names_where([&](std::size_t index) { return open_.count(all_[index]) != 0; })) {
+      OpenCase& item = open_.at(name);
+      const auto is_on_copy = [](const Reading& reading) { return reading.layout.has_value(); };
+      item.evidence.erase(std::remove_if(item.evidence.begin(), item.evidence.end(), is_on_copy),
+                          item.evidence.end());
+      item.basis.has_other_layouts = layouts_.are_possible();
+      ask_judge(name);
+    }
+  }
+
+  void add(std::vector<Reading> readings) {
+    if (gpu_) add_card_facts(*gpu_, readings);
+    charge_waiting_time(readings);
+    std::vector<std::string> names;
+    bool is_company = false;
+    for (Reading& reading : readings) {
+      const std::string& name = names.emplace_back(reading.candidate.name);
+      const auto found = open_.find(name);
+      if (found == open_.end() || found->second.wish.in_next_layout != reading.layout.has_value())
+        continue;
+      if (round_ > sampling::rounds_with_free_start_up) reading.seconds += reading.start_up_seconds;
+      reading.seconds += paused_;
+      summarise(reading.candidate);
+      if (reading.partner) summarise(*reading.partner);
+      found->second.evidence.push_back(std::move(reading));
+      if (ask_judge(name).in_next_layout) is_company = true;
+    }
+    if (!is_company) return;
+    company_.insert(names.begin(), names.end());
+    if (order_ == Order::after_earlier_cases) company_order_ = order_;
+  }
+
+  MeasureAgain ask_judge(const std::string& name) {
+    OpenCase& item = open_.at(name);
+    auto answer = judge_case(situation_, item.basis, item.evidence);
+    if (const auto* again = std::get_if<MeasureAgain>(&answer)) return item.wish = *again;
+    judged_[item.index] = std::get<CaseJudgement>(std::move(answer));
+    open_.erase(name);
+    return {};
+  }
+
+  Sampler& sampler_;
+  LayoutRounds layouts_;
+  const Situation& situation_;
+  const RoundHooks& hooks_;
+  std::optional<GpuWatch> gpu_;
+  std::vector<std::string> all_;
+  std::map<std::string, OpenCase> open_;
+  std::vector<CaseJudgement> judged_;
+  int round_ = 1;
+  double paused_ = 0;
+  Order order_ = Order::any;
+  // A slowdown may need the cases that ran with it, so they run in the other layouts too.
+  std::set<std::string> company_;
+  Order company_order_ = Order::any;
+};
 
 }  // namespace
 
 std::vector<CaseJudgement> time_cases(Sides& sides, const NameFilter& chosen,
                                       const Situation& situation, const RoundHooks& hooks) {
   const auto take_rounds = [&](Sampler& sampler) {
-    return judge_in_rounds(sampler, chosen, situation, hooks);
+    return Rounds(sampler, sides, situation, hooks).run(chosen);
   };
   try {
     const bool gains_from_turns =
         !sides.candidate().on_gpu() || sides.partner() || !sides.reference().empty();
     return take_rounds(gains_from_turns && all_take_turns(sides)
-                           ? *minding_clashes(turn_sampler(sides), sides) : *whole_process_sampler(sides));
+                           ? *minding_clashes(turn_sampler(sides), sides)
+                           : *whole_process_sampler(sides));
   } catch (const FailedTogether&) {
     kill_leftover_processes(0);
     sides.partner_names.clear();

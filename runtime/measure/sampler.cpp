@@ -17,6 +17,13 @@ void Sides::with_partner(const std::function<void(const Program&)>& action) {
   }
 }
 
+Sides Sides::freshly_copied(std::size_t shift) const {
+  Sides copies = *this;
+  copies.candidate_ = candidate_.freshly_copied(shift);
+  copies.partner_ = partner_.value().freshly_copied(shift);
+  return copies;
+}
+
 void mark_order(const std::vector<std::string>& all, const NameFilter& did_run,
                 std::vector<Reading>& readings) {
   const std::set<std::string> unbroken(all.begin(),

@@ -88,13 +88,15 @@ class TurnSampler : public Sampler {
 
  private:
   [[nodiscard]] std::unique_ptr<TurnTaker> start_process(const Program& program) const {
-    auto taker = std::make_unique<TurnTaker>(program, sides_.partner() ? sides_.patience : HUGE_VAL);
+    auto taker =
+        std::make_unique<TurnTaker>(program, sides_.partner() ? sides_.patience : HUGE_VAL);
     if (taker->accepted()) return taker;
     taker->whole_run();  // Throws with the cause, if it crashed.
     throw RunFailure("the benchmark took turns at first, but not in a rerun");
   }
 
-  std::vector<Reading> with_fresh_processes(const std::function<std::vector<Reading>(double)>& read) try {
+  std::vector<Reading> with_fresh_processes(
+      const std::function<std::vector<Reading>(double)>& read) try {
     const double start = monotonic_seconds();
     had_partner_ = sides_.partner().has_value();
     const auto start_partner = [&](const Program& program) { partner_ = start_process(program); };
@@ -330,7 +332,8 @@ bool all_take_turns(Sides& sides) {
     return false;
   }
   bool partner_accepts = true;
-  sides.with_partner([&](const Program& partner) { partner_accepts = accepts(partner, sides.partner_opening); });
+  sides.with_partner(
+      [&](const Program& partner) { partner_accepts = accepts(partner, sides.partner_opening); });
   if (!partner_accepts) sides.remarks.emplace_back(reason::PartnerTakesNoTurns{});
   return partner_accepts;
 }

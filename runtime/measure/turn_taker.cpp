@@ -42,7 +42,8 @@ std::string tree_pattern(NameIterator first, NameIterator last, std::size_t dept
 }  // namespace
 
 TurnTaker::TurnTaker(const Program& program, double patience)
-    : program_(program), patience_(patience),
+    : program_(program),
+      patience_(patience),
       slot_(program.result_slot()),
       process_(offering_turns(program.launch(slot_.file(), {}, sampling::block_size))) {
   const auto lines = split_lines(process_.receive(patience_).value_or(""));

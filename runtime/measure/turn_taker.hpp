@@ -17,7 +17,8 @@ class TurnTaker {
     bool is_parallel = false;  ///< Other threads, or child processes, may have done part of it.
   };
 
-  /// Starts the program with an offer of turns. An answer that takes longer than `patience` throws NoAnswer.
+  /// Starts the program with an offer of turns. An answer that takes longer than `patience` throws
+  /// NoAnswer.
   explicit TurnTaker(const Program& program, double patience = HUGE_VAL);
 
   [[nodiscard]] bool accepted() const { return accepted_; }

@@ -152,8 +152,8 @@ class WholeProcessSampler : public Sampler {
     if (partner_goes_first_) sides_.with_partner(run_partner);
     const double candidate_start = monotonic_seconds();
     const Program& program = sides_.candidate();
-    const CasesByName candidate =
-        figures(program.run(selectors_of(names, selectors_), blocks * sampling::block_size), program);
+    const CasesByName candidate = figures(
+        program.run(selectors_of(names, selectors_), blocks * sampling::block_size), program);
     learn_pace(monotonic_seconds() - candidate_start, candidate.size(), blocks);
     if (!partner_goes_first_) sides_.with_partner(run_partner);
     for (Reading& reading : readings_of(names, candidate, partner, monotonic_seconds() - start)) {

@@ -20,7 +20,9 @@ struct EditPlan {
   /// Unsteady cases that keep their figures. They do not stand in the way of recording others.
   std::vector<std::string> undecided{};
 
-  [[nodiscard]] bool fails() const { return !refusals.empty() || (edits.empty() && !undecided.empty()); }
+  [[nodiscard]] bool fails() const {
+    return !refusals.empty() || (edits.empty() && !undecided.empty());
+  }
 };
 
 }  // namespace perfband

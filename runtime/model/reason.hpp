@@ -166,6 +166,13 @@ struct OtherCompiler {
   std::string recorded;
   std::string now;
 };
+/// It left its band as built, and not on fresh copies in other layouts. Both are changes.
+struct LayoutOnly {
+  static constexpr auto code = "layout_only";
+  std::string metric;
+  double as_built = 0;
+  double over_layouts = 0;
+};
 struct Borderline {
   static constexpr auto code = "borderline";
   std::string metric;
@@ -411,7 +418,8 @@ using Reason = std::variant<
     reason::DeviceDebugBase, reason::NotReproduced, reason::NotReproducedYet, reason::Unwatched,
     reason::ReferenceNotKept, reason::BadCopy, reason::ReferenceKept, reason::ReferenceUnusable,
     reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
-    reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline, reason::TakesNoTurns, reason::PartnerTakesNoTurns>;
+    reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline,
+    reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);

@@ -35,7 +35,8 @@ std::optional<std::string> neighbouring_compiler(const std::string& profile,
   }
   if (others.empty()) return std::nullopt;
   const auto later = others.upper_bound(profile);
-  return later == others.begin() || others.count(machine) != 0 ? *others.begin() : *std::prev(later);
+  return later == others.begin() || others.count(machine) != 0 ? *others.begin()
+                                                               : *std::prev(later);
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ std::string compiler_release(const Facts& built_with) {
   const auto words = split(fact(built_with, "compiler"), ' ');
   if (words.size() != 2) return "";
   std::string name = words[0] == "NVIDIA" ? "nvcc" : words[0];
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const std::size_t major = words[1].find('.');
   // CUDA's minor releases have new compilers.
   const bool has_minor = name == "nvcc" && major != std::string::npos;

@@ -34,7 +34,8 @@ auto unless_hindered(Reasons& remarks, Step step) -> decltype(step()) {
 }  // namespace
 
 ReferenceStore::ReferenceStore(const TestTree& tree, TestSpec spec)
-    : tree_(tree), root_(real_path(tree.root() / "perfband" / "references")),
+    : tree_(tree),
+      root_(real_path(tree.root() / "perfband" / "references")),
       home_(root_ / "tests" / tree.configuration() / spec.name),
       spec_(std::move(spec)) {}
 
@@ -46,11 +47,13 @@ std::vector<StoredReference> ReferenceStore::load_of_removed_tests() const {
   const std::vector<Path> all = entries_of(home_.parent_path());
   std::set<Path> homes(all.begin(), all.end());
   if (homes.empty()) return {};
-  for (const ListedTest& test : tree_.manifest().tests) homes.erase(home_.parent_path() / test.name);
+  for (const ListedTest& test : tree_.manifest().tests)
+    homes.erase(home_.parent_path() / test.name);
   std::vector<StoredReference> references;
   Reasons of_no_concern;
   for (const Path& home : homes) {
-    for (auto& reference : load_from(home, of_no_concern)) references.push_back(std::move(reference));
+    for (auto& reference : load_from(home, of_no_concern))
+      references.push_back(std::move(reference));
   }
   return references;
 }

@@ -19,7 +19,7 @@ using ByCoverage = std::map<Coverage, std::vector<StoredReference>, std::greater
 
 KeptReference under_present_names(const StoredReference& reference, const Baseline& now) {
   KeptReference figures = reference.figures;
-  rename_cases(figures.cases, renamed_cases(figures, now));
+  rename_cases(figures.cases, renames_since(figures, now));
   return figures;
 }
 
@@ -99,7 +99,7 @@ std::optional<ChosenReference> choose_reference(const ReferenceStore& store,
       PartnerProgram program = program_of(reference, *files, own);
       if (best && preference_for(program.likeness) <= preference_for(best->program.likeness))
         continue;
-      program.call.renamed_cases = renamed_cases(reference.figures, *situation.baseline);
+      program.call.renamed_cases = renames_since(reference.figures, *situation.baseline);
       KeptReference figures = under_present_names(reference, *situation.baseline);
       best = {std::move(reference), std::move(figures), std::move(program)};
       if (best->program.likeness == Likeness::identical) break;
@@ -119,9 +119,10 @@ bool add_successor(const CaseJudgement& judged, KeptCase& partner) {
   }
   // The figure that is committed now has to stay, however many more are measured.
   auto& successors = partner.successors;
-  const auto others = std::stable_partition(successors.begin(), successors.end(), [&](const Expectation& later) {
-    return same_number(figure_in(later, result.checks[0].metric), result.checks[0].baseline);
-  });
+  const auto others =
+      std::stable_partition(successors.begin(), successors.end(), [&](const Expectation& later) {
+        return same_number(figure_in(later, result.checks[0].metric), result.checks[0].baseline);
+      });
   successors.insert(others, *result.record);
   successors.resize(std::min(successors.size(), most_successors));
   return true;
@@ -133,7 +134,8 @@ void note_successors(ChosenReference& reference, const std::vector<CaseJudgement
   bool has_changed = false;
   for (const CaseJudgement& item : judged) {
     const auto kept = reference.figures.cases.find(item.result.name);
-    if (kept != reference.figures.cases.end() && add_successor(item, kept->second)) has_changed = true;
+    if (kept != reference.figures.cases.end() && add_successor(item, kept->second))
+      has_changed = true;
   }
   if (!has_changed) return;
   reference.stored.figures = reference.figures;

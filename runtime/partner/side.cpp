@@ -172,8 +172,7 @@ std::string call_digest(TestSpec call) {
   replace_paths(call, [&](const Path& path) -> std::optional<std::string> {
     return folders.counterpart(folders.settled(path), {"{source}", "{build}"});
   });
-  std::string text =
-      join({call.working_directory, call.format, call.policy.reference}, "\n");
+  std::string text = join({call.working_directory, call.format, call.policy.reference}, "\n");
   for (const auto* words : word_lists_of(call)) text += "\n\n" + join(*words, "\n");
   return digest_of(replace_all(text, carried, "{files}"));
 }

@@ -22,7 +22,8 @@ std::optional<NextStep> step_for(const CaseResult& item, const TestResult& resul
       (item.verdict == Verdict::error && item.record)) {
     return NextStep::record_cases;
   }
-  return item.verdict == Verdict::improved && item.record ? std::optional(NextStep::record_gain) : std::nullopt;
+  return item.verdict == Verdict::improved && item.record ? std::optional(NextStep::record_gain)
+                                                          : std::nullopt;
 }
 
 }  // namespace
@@ -47,15 +48,20 @@ std::set<NextStep> next_steps(const TestResult& result) {
 const char* advice_on(NextStep step) {
   switch (step) {
     case NextStep::pair:
-      return "To tell the machine from the code, rebuild the commit that recorded the baseline and take turns with it";
+      return "To tell the machine from the code, rebuild the commit that recorded the baseline and "
+             "take turns with it";
     case NextStep::pair_with_main:
       return "A comparison with your main branch needs no baselines";
     case NextStep::look_at_shared:
-      return "Both sides were slower than the record. Run it again on an idle machine, and look at what they share: a library, a file, a server or a cache. If the new speed is right, record it";
+      return "Both sides were slower than the record. Run it again on an idle machine, and look at "
+             "what they share: a library, a file, a server or a cache. If the new speed is right, "
+             "record it";
     case NextStep::run_again:
-      return "The machine spoiled the measurement; the code may be fine. Run it again, raise BUDGET, or see `perfband doctor`";
+      return "The machine spoiled the measurement; the code may be fine. Run it again, raise "
+             "BUDGET, or see `perfband doctor`";
     case NextStep::steady_it:
-      return "A figure that is noisier than its band would fail unchanged code. Run it again on an idle machine, or follow its note";
+      return "A figure that is noisier than its band would fail unchanged code. Run it again on an "
+             "idle machine, or follow its note";
     case NextStep::explain:
       return "To see where the time went";
     case NextStep::record_compiler:

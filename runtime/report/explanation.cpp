@@ -34,12 +34,16 @@ std::vector<TimeOfPart> side_by_side(const std::map<std::string, double>& before
   std::vector<TimeOfPart> parts;
   parts.reserve(by_name.size());
   for (const auto& [name, part] : by_name) parts.push_back({name, part.before, part.now});
-  std::stable_sort(parts.begin(), parts.end(), [](auto& a, auto& b) { return a.growth() > b.growth(); });
+  std::stable_sort(parts.begin(), parts.end(),
+                   [](auto& a, auto& b) { return a.growth() > b.growth(); });
   return parts;
 }
 
-std::string table_of_parts(const std::vector<TimeOfPart>& parts, const std::string& partner, const char* heading) {
-  const auto time = [](double seconds) { return seconds == 0 ? "-" : format_quantity(seconds, "s"); };
+std::string table_of_parts(const std::vector<TimeOfPart>& parts, const std::string& partner,
+                           const char* heading) {
+  const auto time = [](double seconds) {
+    return seconds == 0 ? "-" : format_quantity(seconds, "s");
+  };
   std::vector<TableRow> rows{{"change", partner, "now", heading}};
   for (const TimeOfPart& part : parts) {
     rows.push_back({(part.growth() < 0 ? "-" : "+") + format_quantity(std::abs(part.growth()), "s"),
@@ -55,7 +59,8 @@ std::map<std::string, double> times_of_activities(const Case& measured) {
 }
 
 std::string listed(const char* title, const std::vector<std::string>& lines) {
-  return lines.empty() ? "" : fmt::format("\n{}\n{}", title, printable_lines(join(lines, "\n"), "  "));
+  return lines.empty() ? ""
+                       : fmt::format("\n{}\n{}", title, printable_lines(join(lines, "\n"), "  "));
 }
 
 }  // namespace
@@ -73,15 +78,20 @@ std::string explanation_text(const HostExplanation& explanation, const std::stri
   std::vector<TimeOfPart> shrunk;
   for (std::size_t rank = 0; rank < std::min(all.size(), most_functions_a_list); ++rank) {
     if (all[rank].growth() > least) grown.push_back(all[rank]);
-    if (const TimeOfPart& last = all[all.size() - 1 - rank]; last.growth() < -least) shrunk.push_back(last);
+    if (const TimeOfPart& last = all[all.size() - 1 - rank]; last.growth() < -least)
+      shrunk.push_back(last);
   }
-  std::string text = fmt::format("{} took {} in the {}, and takes {} now.\n\n",
-      explanation.now.is_per_iteration ? "One iteration" : "The whole program's CPU work, for all its cases,",
+  std::string text = fmt::format(
+      "{} took {} in the {}, and takes {} now.\n\n",
+      explanation.now.is_per_iteration ? "One iteration"
+                                       : "The whole program's CPU work, for all its cases,",
       format_quantity(whole.before, "s"), partner, format_quantity(whole.now, "s"));
-  text += grown.empty() ? "No function grew by 1% of the whole.\n"
-                        : "These functions take longer:\n" + table_of_parts(grown, partner, "function");
+  text += grown.empty()
+              ? "No function grew by 1% of the whole.\n"
+              : "These functions take longer:\n" + table_of_parts(grown, partner, "function");
   // Work that inlining has moved shows in both lists.
-  if (!shrunk.empty()) text += "\nThese take less time:\n" + table_of_parts(shrunk, partner, "function");
+  if (!shrunk.empty())
+    text += "\nThese take less time:\n" + table_of_parts(shrunk, partner, "function");
   return text + "\nA function's time includes what was inlined into it, but not what it calls.\n";
 }
 
@@ -89,11 +99,14 @@ std::string explanation_text(const GpuExplanation& explanation, const std::strin
   const Case& before = explanation.before;
   const Case& now = explanation.now;
   std::string text = fmt::format("In one run of each, it measured {} in the {}, and {} now.\n",
-                                 format_quantity(*before.median, before.unit), partner, format_quantity(*now.median, now.unit));
+                                 format_quantity(*before.median, before.unit), partner,
+                                 format_quantity(*now.median, now.unit));
   if (before.breakdown.empty() || now.breakdown.empty()) {
     text += "Its timer does not tell one kernel from another.\n";
   } else {
-    text += "\n" + table_of_parts(side_by_side(times_of_activities(before), times_of_activities(now)), partner, "GPU work");
+    text +=
+        "\n" + table_of_parts(side_by_side(times_of_activities(before), times_of_activities(now)),
+                              partner, "GPU work");
   }
   text += listed("What changed in its work:", explain_breakdown(before.breakdown, now.breakdown));
   text += listed("What changed in the machine code:", explanation.changed_kernels);
@@ -101,9 +114,11 @@ std::string explanation_text(const GpuExplanation& explanation, const std::strin
     const auto command = [&](const GpuExplanation::Call& call, const std::string& side) {
       return fmt::format("({} {} {} {})", call.set_up, tool, side, call.program);
     };
-    return std::vector{command(explanation.before_call, "\"$OLDPWD/" + partner + "\""), command(explanation.now_call, "\"$OLDPWD/now\"")};
+    return std::vector{command(explanation.before_call, "\"$OLDPWD/" + partner + "\""),
+                       command(explanation.now_call, "\"$OLDPWD/now\"")};
   };
-  return text + listed("For a timeline of each side, in Nsight Systems:", commands("nsys profile -o")) +
+  return text +
+         listed("For a timeline of each side, in Nsight Systems:", commands("nsys profile -o")) +
          listed("For each kernel's counters, in Nsight Compute:", commands("ncu --set full -o"));
 }
 

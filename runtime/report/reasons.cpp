@@ -194,13 +194,24 @@ class Words {
     return (*this)(why.distance) + "; that will fail once an update has renewed this baseline";
   }
   std::string operator()(reason::MaybeMachine) const {
-    return "it had no kept reference to take turns with, so the machine may have caused this change";
+    return "it had no kept reference to take turns with, so the machine may have caused this "
+           "change";
   }
   std::string operator()(const reason::OtherCompiler& why) const {
-    return fmt::format("its figure was recorded with {} and this build uses {}, so the compiler may have caused this change", why.recorded, why.now);
+    return fmt::format(
+        "its figure was recorded with {} and this build uses {}, so the compiler may have caused "
+        "this change",
+        why.recorded, why.now);
+  }
+  std::string operator()(const reason::LayoutOnly& why) const {
+    return fmt::format(
+        "{} changed by {:+.1f}% as built, but by {:+.1f}% on fresh copies in other layouts, so the "
+        "cause is where its code lies in memory",
+        why.metric.empty() ? "it" : why.metric, 100 * why.as_built, 100 * why.over_layouts);
   }
   std::string operator()(const reason::Borderline& why) const {
-    return fmt::format("{} borderline: its interval reaches past the band", why.metric.empty() ? "it is" : why.metric + " is");
+    return fmt::format("{} borderline: its interval reaches past the band",
+                       why.metric.empty() ? "it is" : why.metric + " is");
   }
   std::string operator()(const reason::DependsOnOrder& why) const {
     return fmt::format(
@@ -317,7 +328,9 @@ class Words {
   std::string operator()(const reason::CallChanged& /*why*/) const { return ""; }
   std::string operator()(const reason::FactChanged& why) const {
     return fmt::format("the {} was {} and is now {}{}", why.key, why.before, why.now,
-                       why.is_other_release ? "; until an update records figures for this one, the other's apply and may hide a slowdown" : "");
+                       why.is_other_release ? "; until an update records figures for this one, the "
+                                              "other's apply and may hide a slowdown"
+                                            : "");
   }
   std::string operator()(const reason::OnlyInBase& why) const {
     return "only the base has: " + join(why.names, ", ");
@@ -359,11 +372,13 @@ class Words {
         "{0} has its own main and takes no turns, so it runs as whole processes, which is slower "
         "and noisier. In CMakeLists.txt, add: target_link_libraries({0} PRIVATE perfband::main). "
         "If it links that already, call perfband::run_benchmarks() from <perfband/main.hpp> in "
-        "place of benchmark::RunSpecifiedBenchmarks", why.program);
+        "place of benchmark::RunSpecifiedBenchmarks",
+        why.program);
   }
   std::string operator()(reason::PartnerTakesNoTurns) const {
-    return fmt::format("{} takes no turns, so both sides ran as whole processes{}", partner_,
-                       against_ == Against::reference ? "; the next update keeps one that does" : "");
+    return fmt::format(
+        "{} takes no turns, so both sides ran as whole processes{}", partner_,
+        against_ == Against::reference ? "; the next update keeps one that does" : "");
   }
   std::string operator()(const reason::DeviceDebug& why) const {
     return why.file + " was compiled with -G, which turns off the optimisation of device code";

@@ -245,7 +245,9 @@ std::vector<Section> sections_of(const Review& review) {
   }
   sections.push_back(case_section(Topic::changes, "Improved", improved));
   // A failing test's advice stands above.
-  improved.erase(std::remove_if(improved.begin(), improved.end(), [](const CaseRow& row) { return fails(*row.result); }), improved.end());
+  improved.erase(std::remove_if(improved.begin(), improved.end(),
+                                [](const CaseRow& row) { return fails(*row.result); }),
+                 improved.end());
   sections.back().advice = advice_on_cases(improved);
   sections.push_back(case_section(Topic::tests, "Skipped cases", skipped));
   sections.push_back(tests_section(review.results));

@@ -46,8 +46,9 @@ std::string advice(const TestResult& result, const StepCommand& command_for) {
     // A kernel that has only grown need not be slower.
     const bool has_grown = step == NextStep::record_slowdown && result.kind == TestKind::kernels;
     const bool records = step == NextStep::look_at_shared || step >= NextStep::record_compiler;
-    text += fmt::format("{}{}:\n  {}\n", has_grown ? "If this is intended, record it" : advice_on(step),
-                        records ? " and commit the baseline" : "", printable(command));
+    text +=
+        fmt::format("{}{}:\n  {}\n", has_grown ? "If this is intended, record it" : advice_on(step),
+                    records ? " and commit the baseline" : "", printable(command));
   }
   return text;
 }

@@ -60,7 +60,8 @@ class AcceptPlanner {
     for (const auto& refusal : update.refusals) {
       plan.refusals.push_back(fmt::format("{}: {}", label, refusal));
     }
-    for (const auto& line : update.undecided) plan.undecided.push_back(fmt::format("{}: {}", label, line));
+    for (const auto& line : update.undecided)
+      plan.undecided.push_back(fmt::format("{}: {}", label, line));
     if (!update.baseline) return;
     if (!std::filesystem::exists(file.parent_path()) &&
         new_profiles_.insert(result.profile).second) {

@@ -8,7 +8,8 @@ namespace perfband {
 namespace {
 
 void load_other_release(const TestSpec& spec, Situation& situation, Reasons& remarks) {
-  const auto profile = neighbouring_release(situation.profile, profiles_of_test(spec.baseline_dir, spec.name));
+  const auto profile =
+      neighbouring_release(situation.profile, profiles_of_test(spec.baseline_dir, spec.name));
   if (!profile) return;
   try {
     auto baseline = load_baseline(baseline_path(spec.baseline_dir, *profile, spec.name));

@@ -17,13 +17,15 @@ namespace perfband {
 namespace {
 
 std::string worst_case(const TestTree& tree, const std::string& test) {
-  if (!exists(tree.result_path(test))) throw Error("{} has not run yet; run it, or name a case", test);
+  if (!exists(tree.result_path(test)))
+    throw Error("{} has not run yet; run it, or name a case", test);
   const std::vector<CaseResult> cases = load_result(tree.result_path(test)).cases;
   const auto gravity = [](const CaseResult& item) {
     const auto change = item.checks.empty() ? std::nullopt : change_of(item.checks[0]);
     return std::pair(item.verdict == Verdict::regressed, std::abs(change.value_or(0)));
   };
-  const auto worst = std::max_element(cases.begin(), cases.end(), [&](auto& a, auto& b) { return gravity(a) < gravity(b); });
+  const auto worst = std::max_element(cases.begin(), cases.end(),
+                                      [&](auto& a, auto& b) { return gravity(a) < gravity(b); });
   if (worst == cases.end() || (cases.size() > 1 && worst->verdict != Verdict::regressed)) {
     throw Error("no case regressed in the last run of {}; name the one to explain", test);
   }
@@ -41,8 +43,8 @@ GpuExplanation::Call call_by_hand(const Program& program) {
   for (const std::string& setting : settings) {
     if (contains(setting, "=")) set_up.push_back(shell_word(setting));
   }
-  // A process can have only one client of CUPTI, and here that is the profiler.
-  set_up.emplace_back("PERFBAND_TIMER=events");
+  // A profiler runs one kernel at a time, and would wait for ever on the one that holds the stream.
+  set_up.emplace_back("PERFBAND_CUDA_TIMER=events-unblocked");
   for (std::string& word : launch.command) word = shell_word(word);
   return {join(set_up, " "), join(launch.command, " ")};
 }
@@ -78,7 +80,8 @@ std::string explain_case(const TestTree& tree, const std::string& test, std::str
   if (!sides.partner()) {
     throw Error(
         "{} has no kept reference to be compared with; run `perfband against` first, or name a "
-        "build of the earlier code in PERFBAND_BASE", test);
+        "build of the earlier code in PERFBAND_BASE",
+        test);
   }
   const std::string partner = prepared.base.spec ? "base" : "reference";
   const std::string text = prepared.spec.kind == TestKind::gpu

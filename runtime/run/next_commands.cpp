@@ -23,14 +23,17 @@ CommandWords preset_words(const TestResult& result) {
 }
 
 std::string with_config(CommandWords words, const TestTree& tree) {
-  if (!tree.configuration().empty()) words.push_back("--config " + shell_word(tree.configuration()));
+  if (!tree.configuration().empty())
+    words.push_back("--config " + shell_word(tree.configuration()));
   return join(words, " ");
 }
 
 std::string accept_command(NextStep step, const TestTree& tree, const TestResult& result) {
   const std::string root = shell_word(tree.root().string());
   const bool measures_again = step == NextStep::look_at_shared || step == NextStep::record_compiler;
-  const std::string measure = fmt::format("PERFBAND_FORCE=1 PERFBAND_RECORD=1 ctest --test-dir {} -R {}; ", root, only_this_test(result));
+  const std::string measure =
+      fmt::format("PERFBAND_FORCE=1 PERFBAND_RECORD=1 ctest --test-dir {} -R {}; ", root,
+                  only_this_test(result));
   return fmt::format("{}{} accept {} --baselines baselines", measures_again ? measure : "",
                      shell_word((tree.root() / "perfband/bin/perfband").string()), root);
 }
@@ -44,7 +47,8 @@ std::string update_command(NextStep step, const TestTree& tree, const TestResult
   // Recording one test would create the profile, and all its other tests would then fail as new.
   if (result.has_profile && step != NextStep::record_compiler) {
     // Only an update with the base records the very slowdown that the pair will ask for.
-    if (!result.base.empty() && !is_anew) words.push_back("PERFBAND_BASE=" + shell_word(result.base));
+    if (!result.base.empty() && !is_anew)
+      words.push_back("PERFBAND_BASE=" + shell_word(result.base));
     words.push_back("PERFBAND_TESTS=" + only_this_test(result));
   }
   words.push_back("cmake --build " + shell_word(tree.root().string()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/changes.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/test.hpp"
 #include "measure/call_environment.hpp"
@@ -26,7 +27,10 @@ Policy policy_of(const TestSpec& spec) {
 
 PreparedTest::PreparedTest(const TestTree& tree, const RunSettings& settings,
                            const std::string& test)
-    : spec(with_presets(tree.spec(test), tree)), store(tree, spec), tree_(tree), settings_(settings) {
+    : spec(with_presets(tree.spec(test), tree)),
+      store(tree, spec),
+      tree_(tree),
+      settings_(settings) {
   situation.kind = spec.kind;
   situation.policy = policy_of(spec);
   situation.built_with = spec.built_with;
@@ -91,7 +95,9 @@ std::optional<Reason> PreparedTest::load_profile(const std::string& profile) {
 }
 
 std::optional<Reason> PreparedTest::load_timed_profile() {
-  situation.profile = own_device_ ? device_profile(*own_device_) : gpu ? gpu_profile(*gpu) : host_profile();
+  situation.profile = own_device_ ? device_profile(*own_device_)
+                      : gpu       ? gpu_profile(*gpu)
+                                  : host_profile();
   return load_profile(timed_profile(spec, situation.profile, situation.purpose));
 }
 
@@ -135,9 +141,11 @@ PartnerProgram PreparedTest::program_of_base(bool is_rebuild) {
   PartnerProgram other = separate_from_change(spec, *program, *base.spec);
   auto& recorded = std::get<BaseBuild>(situation.partner).baseline;
   if (!recorded || !situation.baseline) return other;
-  const Renames& renames = other.call.renamed_cases = renamed_cases(*recorded, *situation.baseline);
+  const Renames& renames = other.call.renamed_cases =
+      reversed(renamed_cases(*recorded, *situation.baseline));
   if (is_rebuild) {
-    KeptReference figures = figures_of_commit(*recorded, program_digest(settings_.sources, *base.spec, other.call));
+    KeptReference figures =
+        figures_of_commit(*recorded, program_digest(settings_.sources, *base.spec, other.call));
     rename_cases(figures.cases, renames);
     situation.partner = std::move(figures);
   } else {

@@ -87,11 +87,13 @@ class TestRun {
   }
 
   TestJudgement judge_timings() {
-    if (const auto obstacle = test_.load_timed_profile()) return judge_skipped(situation_, *obstacle);
+    if (const auto obstacle = test_.load_timed_profile())
+      return judge_skipped(situation_, *obstacle);
     Sides sides = test_.pair_up();
     TestJudgement judged = judge_test(situation_, measure(sides));
     if (test_.gpu && sides.partner() && judged.verdict == Verdict::regressed) {
-      for (auto& line : changed_kernels(test_.partner->call.command.back(), test_.spec.command.back())) {
+      for (auto& line :
+           changed_kernels(test_.partner->call.command.back(), test_.spec.command.back())) {
         test_.remarks.emplace_back(reason::Said{std::move(line)});
       }
     }
@@ -120,7 +122,9 @@ class TestRun {
   }
 
   [[nodiscard]] RoundHooks hooks() const {
-    const auto watch = [this] { return test_.gpu ? std::optional(GpuWatch(*test_.gpu)) : std::nullopt; };
+    const auto watch = [this] {
+      return test_.gpu ? std::optional(GpuWatch(*test_.gpu)) : std::nullopt;
+    };
     const auto progress = [this](int rounds, std::size_t open, std::size_t all) {
       progress_(fmt::format("round {}, {} of {} still open", rounds, open, count_of(all, "case")));
     };
@@ -133,7 +137,8 @@ class TestRun {
 
   void keep(const ReferenceCandidate& candidate, bool spares_reference) {
     keep_reference(test_.store, situation_, test_.spec, candidate,
-                   spares_reference && test_.reference ? test_.reference->stored.folder : "", hooks(), test_.remarks);
+                   spares_reference && test_.reference ? test_.reference->stored.folder : "",
+                   hooks(), test_.remarks);
   }
 
   void keep_program(TestJudgement& judged) {

@@ -140,16 +140,17 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     if (!removes && !item.record) {
       if (!fails(item.verdict, false)) continue;
       const bool keeps_figure = item.verdict == Verdict::unsteady && is_known && !options.force;
-      (keeps_figure ? update.undecided : update.refusals).push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
-                                            item.notes.empty() ? "" : ": " + item.notes[0].text));
+      (keeps_figure ? update.undecided : update.refusals)
+          .push_back(fmt::format("{}: {}{}", item.name, name_of(item.verdict),
+                                 item.notes.empty() ? "" : ": " + item.notes[0].text));
     } else if (is_outdated && !is_as_at_the_run(item, old)) {
       if (is_recorded_already(item, next)) continue;
       update.refusals.push_back(item.name + ": " + outdated_because("changed", options));
     } else if (!removes && is_other_compilers && item.pairing != Pairing::paired) {
       update.refusals.push_back(fmt::format(
           "{}: it was measured with {}, and the baseline holds the figures of {}; an update with "
-          "this compiler records its own", item.name, fact(result.measured_with, "compiler"),
-          fact(old->measured_with, "compiler")));
+          "this compiler records its own",
+          item.name, fact(result.measured_with, "compiler"), fact(old->measured_with, "compiler")));
     } else if (!removes) {
       update.changes.push_back(item.name + ": " + record_case(next, item));
       ++recorded;

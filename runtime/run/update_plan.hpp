@@ -22,9 +22,9 @@ struct UpdateOptions {
 };
 
 struct BaselineUpdate {
-  std::optional<Baseline> baseline;   ///< Absent where the file needs no rewriting.
-  std::vector<std::string> changes;   ///< One line each: "gemm/64: 2.080 us to 2.510 us".
-  std::vector<std::string> refusals;  ///< What could not be recorded, and why.
+  std::optional<Baseline> baseline;    ///< Absent where the file needs no rewriting.
+  std::vector<std::string> changes;    ///< One line each: "gemm/64: 2.080 us to 2.510 us".
+  std::vector<std::string> refusals;   ///< What could not be recorded, and why.
   std::vector<std::string> undecided;  ///< Unsteady cases that keep their committed figures.
 };
 

@@ -74,8 +74,8 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   if (steps.count(NextStep::look_at_shared) != 0) {
     say_now(fmt::format("{} with {}.", advice_on(NextStep::look_at_shared), options.force_switch));
   }
-  const bool tells_all =
-      !plan.refusals.empty() || !plan.undecided.empty() || is_debug_build(fact(result.measured_with, "build_type"));
+  const bool tells_all = !plan.refusals.empty() || !plan.undecided.empty() ||
+                         is_debug_build(fact(result.measured_with, "build_type"));
   for (const auto& [code, text] : result.notes) {
     if (code == reason::ReferenceNotKept::code || code == reason::BadCopy::code) {
       say_now("warning: " + text);
@@ -90,8 +90,11 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
   }
   if (steps.count(NextStep::pair) != 0) {
     say_now(plan.edits.empty()
-        ? fmt::format("Run `perfband against`, which tells the machine from the code. If the machine's new speed is right, update with {}.", options.force_switch)
-        : "To keep the machine's noise out of the file, restore it, run `perfband against`, and update again.");
+                ? fmt::format("Run `perfband against`, which tells the machine from the code. If "
+                              "the machine's new speed is right, update with {}.",
+                              options.force_switch)
+                : "To keep the machine's noise out of the file, restore it, run `perfband "
+                  "against`, and update again.");
   }
   if (!plan.edits.empty() && fact(result.measured_with, "build_type") == "None" &&
       !fact(result.measured_with, "compiler").empty()) {
@@ -152,7 +155,8 @@ int update_baselines(const TestTree& tree, const UpdateRequest& request) {
   record_tests(is_by_target ? request.ctest : "ctest", tree, tests, listener);
   fmt::print("{} measured, {} written, {} skipped, {} with something not recorded.{}\n",
              count_of(totals.measured, "test"), count_of(totals.written, "file"), totals.skipped,
-             totals.refused + totals.undecided, totals.written > 0 ? " Review the diff and commit it." : "");
+             totals.refused + totals.undecided,
+             totals.written > 0 ? " Review the diff and commit it." : "");
   const bool is_done = totals.refused == 0 && (totals.undecided == 0 || totals.written > 0);
   return is_done ? exit_status::passed : exit_status::failed;
 }
@@ -166,8 +170,11 @@ const Command update_command(
           arguments.optional("--ctest", "The ctest program; with it, nothing is built first");
       auto& tests = arguments.optional("--tests", "Only tests that match this regular expression");
       auto& cases = arguments.optional("--cases", "Only cases that match this regular expression");
-      auto& force = arguments.flag("--force", "Record every case anew, whatever its baseline holds");
-      return [&] { return update_baselines(TestTree::open(build, config), {ctest, tests, cases, force}); };
+      auto& force =
+          arguments.flag("--force", "Record every case anew, whatever its baseline holds");
+      return [&] {
+        return update_baselines(TestTree::open(build, config), {ctest, tests, cases, force});
+      };
     });
 
 }  // namespace

@@ -1,0 +1,67 @@
+#include "measure/fresh_copy.hpp"
+
+#include "base/error.hpp"
+#include "binary/libraries.hpp"
+#include "binary/shifting.hpp"
+#include "measure/call_environment.hpp"
+#include "os/environment.hpp"
+#include "os/file_status.hpp"
+#include "os/mapped_file.hpp"
+
+namespace perfband {
+namespace {
+
+constexpr std::uintmax_t most_copied_code = 256 * mebibyte;
+
+}  // namespace
+
+std::vector<Path> code_files_of(const TestSpec& call) {
+  if (call.command.size() != 1 || !is_elf_file(call.command[0])) return {};
+  std::vector<Path> files;
+  std::uintmax_t room = most_copied_code;
+  const auto add = [&](const Path& named) {
+    const Path path = std::filesystem::weakly_canonical(call.working_directory / named);
+    const std::uintmax_t size = status_of(path).size;
+    if (call.folders.root_of(path) == nullptr || size > room) return;
+    room -= size;
+    files.push_back(path);
+  };
+  add(call.command[0]);
+  if (files.empty()) return files;
+  for (const Path& library : linked_libraries(call.command[0], library_search_path(call)).found)
+    add(library);
+  return files;
+}
+
+FreshCopy::FreshCopy(const TestSpec& call, std::size_t shift) try {
+  static std::size_t copies_made = 0;
+  for (const Path& original : code_files_of(call)) {
+    const MappedFile file(original);
+    const auto shifted = shift == 0 ? std::nullopt : shifted_binary(file.bytes(), shift);
+    is_shifted_ = is_shifted_ || shifted;
+    const Path& copy = files_.emplace_back(draft_beside(original, ++copies_made)).path;
+    write_new_file(copy, shifted ? *shifted : file.bytes());
+    std::filesystem::permissions(copy, std::filesystem::perms::owner_all);
+  }
+} catch (const std::runtime_error& error) {
+  throw RunFailure("its files cannot be copied: {}", error.what());
+}
+
+FreshCopy::File::~File() {
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+}
+
+void FreshCopy::apply_to(Launch& launch) const {
+  launch.command[0] = files_.front().path;
+  // The loader takes a preloaded library for any other of its soname.
+  std::string preloaded = value_under(launch.environment, "LD_PRELOAD").value_or("");
+  for (auto library = std::next(files_.begin()); library != files_.end(); ++library) {
+    // That list is split at spaces, but a bare name is searched for as its original was.
+    const bool has_space = library->path.native().find_first_of(" :") != std::string::npos;
+    preloaded += ":" + (has_space ? library->path.filename() : library->path).native();
+  }
+  if (files_.size() > 1) launch.environment.push_back("LD_PRELOAD=" + preloaded);
+}
+
+}  // namespace perfband

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <vector>
+
+#include "model/spec.hpp"
+#include "os/process.hpp"
+
+namespace perfband {
+
+/// A call's program and the project's libraries that it links, the program first. Empty unless the
+/// program is compiled and the project's. `call` must have its own environment.
+std::vector<Path> code_files_of(const TestSpec& call);
+
+/// New files for that code, shifted by some bytes where it can be. Each lies beside its original,
+/// so that it finds what that finds, until this is destroyed. Throws RunFailure if one cannot.
+class FreshCopy {
+ public:
+  FreshCopy(const TestSpec& call, std::size_t shift);
+
+  [[nodiscard]] bool is_shifted() const { return is_shifted_; }
+  /// Makes a launch of the call run the copies.
+  void apply_to(Launch& launch) const;
+
+ private:
+  struct File {
+    explicit File(Path place) : path(std::move(place)) {}
+    ~File();
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+
+    Path path;
+  };
+
+  std::list<File> files_;
+  bool is_shifted_ = false;
+};
+
+}  // namespace perfband

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/sampler.hpp"
+
+namespace perfband {
+
+/// Takes a host pair's rounds on fresh copies of its files, in one code layout after another.
+class LayoutRounds {
+ public:
+  LayoutRounds(Sampler& sampler, Sides& sides);
+
+  [[nodiscard]] bool are_possible() const { return step_.has_value(); }
+
+  /// Nothing if the copies did not run. Earlier rounds are then void, and the next is shifted in
+  /// coarser steps, or not at all, or is not possible.
+  std::optional<std::vector<Reading>> next_round(const std::vector<std::string>& names,
+                                                 Order order);
+
+ private:
+  std::optional<std::vector<Reading>> read_copies(const std::vector<std::string>& names,
+                                                  Order order);
+
+  Sampler& sampler_;
+  Sides& sides_;
+  std::optional<std::size_t> step_;  // In bytes, from one layout to the next.
+  std::size_t layout_ = 0;
+};
+
+}  // namespace perfband
