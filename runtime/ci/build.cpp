@@ -7,6 +7,7 @@
 #include "git/repository.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
+#include "os/own_program.hpp"
 #include "os/process.hpp"
 #include "os/toolchain.hpp"
 #include "partner/base_checkout.hpp"

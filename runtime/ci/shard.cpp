@@ -9,6 +9,7 @@
 #include "ci/build.hpp"
 #include "json/document.hpp"
 #include "os/environment.hpp"
+#include "os/own_program.hpp"
 #include "os/process.hpp"
 #include "os/toolchain.hpp"
 

@@ -52,8 +52,6 @@ void require_in_log(const std::string& what, std::vector<std::string> command, c
   }
 }
 
-Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 bool is_older_version(const std::string& version, const std::string& other) {
   return ::strverscmp(version.c_str(), other.c_str()) < 0;
 }

@@ -43,9 +43,6 @@ int run_in_log(std::vector<std::string> command, const Path& folder = {});
 void require_in_log(const std::string& what, std::vector<std::string> command,
                     const Path& folder = {});
 
-/// The running perfband program.
-Path own_program();
-
 /// Whether one version, such as "2.39", comes before another.
 bool is_older_version(const std::string& version, const std::string& other);
 

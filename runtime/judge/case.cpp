@@ -15,7 +15,6 @@ namespace {
 constexpr double order_margin = 0.05;
 constexpr double tail_margin = 0.15;
 constexpr double faithful_copy_margin = 0.25;
-constexpr std::size_t rounds_to_show_order = 3;
 constexpr std::size_t rounds_spoiled_for_good = 3;
 
 using Readings = std::vector<const Reading*>;
@@ -213,6 +212,7 @@ class CaseJudge {
       value.committed = figure_in(committed, value.metric);
       if (is_on_scale) value.partner_committed = figure_in(basis_.partner_committed, value.metric);
       value.lacks_reference = situation_.is_keepable && basis_.against == Against::baseline;
+      value.takes_turns = latest.quickest_turn.has_value();
       value.own = {basis_.alone, {}, seconds, seconds >= situation_.budget, basis_.suite_size};
       for (const Reading* reading : readings) {
         value.own.values.push_back(value_of(reading->candidate, value.metric));
@@ -376,8 +376,8 @@ class CaseJudge {
 
   struct OrderEffect {
     double change = 0;
-    bool is_shown =
-        false;  // Both groups are large enough, and no figure of one is among the other's.
+    // It would pass but for the order, and no figure of one group is among the other's.
+    bool is_shown = false;
   };
 
   // Reruns leave out the cases that are decided. If that changes this one, they say nothing of it.
@@ -402,8 +402,7 @@ class CaseJudge {
     if (!could_overturn || !change) return std::nullopt;
     const bool are_apart =
         quantile(apart, 1) < quantile(in_order, 0) || quantile(in_order, 1) < quantile(apart, 0);
-    return OrderEffect{
-        *change, are_apart && std::min(apart.size(), in_order.size()) >= rounds_to_show_order};
+    return OrderEffect{*change, are_apart && judged->result.verdict != Verdict::regressed};
   }
 
   std::optional<CaseJudgement> decide_in_order(const OrderEffect& effect) {

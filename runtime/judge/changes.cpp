@@ -129,7 +129,7 @@ class BaselineComparison {
           direction_text(new_.better));
     }
     if (old_.reference != new_.reference) {
-      add(Effect::loosens, "reference changed", or_none(old_.reference), or_none(new_.reference));
+      add(Effect::loosens, "denominator changed", or_none(old_.reference), or_none(new_.reference));
     }
   }
 

@@ -56,7 +56,7 @@ void warn_of_noise(const Situation& situation, const GatedValue& value, ValueJud
   const double measured = *judged.check.measured;
   if (needed <= value.band.tolerance || needed * std::abs(measured) <= value.band.floor) return;
   // Turns with the reference cancel a host's noise.
-  if (situation.is_keepable && value.own.rule == StoppingRule::quiet) return;
+  if (situation.is_keepable && value.takes_turns && value.own.rule == StoppingRule::quiet) return;
   // Beside a slowdown that dwarfs the noise, advice to widen the band would mislead.
   if (!situation.is_recording() && value.committed &&
       is_worse(*value.committed, measured, widened(value.band, 2 * needed))) {

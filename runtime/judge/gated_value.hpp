@@ -22,6 +22,7 @@ struct GatedValue {
   /// In a pair. Its budget is spent once the wait for a quiet moment is.
   Series partner{};
   std::vector<double> ratios{};  ///< One for each of `own`; NaN where the partner's value was 0.
+  bool takes_turns = false;
   bool partner_is_proven = true;
   bool lacks_reference = false;  ///< A program that could have one has none for this figure.
   /// Of the median or ratio only: the best turn or process of each side, and the policy's limit.

@@ -32,6 +32,7 @@ struct GpuExplanation {
   };
   Call before_call;
   Call now_call;
+  bool is_cuda = true;
 };
 
 }  // namespace perfband

@@ -97,12 +97,12 @@ Case References::divide(Case measured, const Case* reference) const {
                                    relative_to_));
   }
   if (fitting.size() > 1) {
-    return failed_case(
-        measured.name,
-        fmt::format("its reference could be '{}'; keep one with FILTER", join(fitting, "' or '")));
+    return failed_case(measured.name,
+                       fmt::format("its denominator could be '{}'; keep one with FILTER",
+                                   join(fitting, "' or '")));
   }
   const auto refuse = [&](const std::string& problem) {
-    return failed_case(measured.name, fmt::format("its reference '{}' {}", fitting[0], problem));
+    return failed_case(measured.name, fmt::format("its denominator '{}' {}", fitting[0], problem));
   };
   if (reference == nullptr) return refuse("is not in the program; check RELATIVE_TO and FILTER");
   if (reference->status != Status::ok) return refuse("gave no figure: " + reference->message);

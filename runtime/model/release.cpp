@@ -1,11 +1,13 @@
 #include "model/release.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <iterator>
 #include <map>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -29,14 +31,19 @@ std::optional<ToolkitRelease> release_named(const std::string& profile) {
 std::optional<std::string> neighbouring_compiler(const std::string& profile,
                                                  const std::vector<std::string>& profiles) {
   const std::string machine = machine_of(profile);
-  std::set<std::string> others;
+  if (profile != machine && std::count(profiles.begin(), profiles.end(), machine) != 0)
+    return machine;
+  // gnu-9 comes before gnu-12.
+  const auto place = [](const std::string& name) {
+    return std::tuple(name.substr(0, name.rfind('-')), name.size(), name);
+  };
+  std::set<decltype(place(profile))> others;
   for (const std::string& name : profiles) {
-    if (name != profile && machine_of(name) == machine) others.insert(name);
+    if (name != profile && machine_of(name) == machine) others.insert(place(name));
   }
   if (others.empty()) return std::nullopt;
-  const auto later = others.upper_bound(profile);
-  return later == others.begin() || others.count(machine) != 0 ? *others.begin()
-                                                               : *std::prev(later);
+  const auto later = others.upper_bound(place(profile));
+  return std::get<2>(later == others.begin() ? *later : *std::prev(later));
 }
 
 }  // namespace

@@ -33,10 +33,14 @@ std::set<NextStep> next_steps(const TestResult& result) {
   if (result.message_code == reason::NoProfile::code) steps.insert(NextStep::pair_with_main);
   for (const CaseResult& item : result.cases) {
     if (const auto step = step_for(item, result)) steps.insert(*step);
-    if (item.verdict == Verdict::regressed && is_paired(item) && result.kind != TestKind::kernels) {
+    const bool is_slower = !item.checks.empty() && item.checks[0].verdict == Verdict::regressed;
+    if (is_slower && is_paired(item) && result.kind != TestKind::kernels) {
       steps.insert(NextStep::explain);
     }
   }
+  // Recording the other cases would record that one too.
+  if (result.verdict == Verdict::regressed && steps.count(NextStep::record_cases) != 0)
+    steps.insert(NextStep::record_slowdown);
   // One update does for all the reasons to record.
   auto first_unwanted = steps.lower_bound(NextStep::record_compiler);
   const bool would_store_noise = steps.count(NextStep::pair) + steps.count(NextStep::steady_it) > 0;

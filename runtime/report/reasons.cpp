@@ -140,7 +140,7 @@ class Words {
     return "it could not be paired, and this machine has no baselines";
   }
   std::string operator()(reason::NotInReference) const {
-    return "the reference was not kept with this baseline figure, so the figure alone decides";
+    return "no reference was kept with this baseline figure, so the figure alone decides";
   }
   std::string operator()(reason::TooUnsteady) const {
     return "the machine was too unsteady to decide within the budget";
@@ -205,9 +205,10 @@ class Words {
   }
   std::string operator()(const reason::LayoutOnly& why) const {
     return fmt::format(
-        "{} changed by {:+.1f}% as built, but by {:+.1f}% on fresh copies in other layouts, so the "
-        "cause is where its code lies in memory",
-        why.metric.empty() ? "it" : why.metric, 100 * why.as_built, 100 * why.over_layouts);
+        "{} changed by {} as built, but by {} on fresh copies in other layouts, so the cause is "
+        "where its code lies in memory",
+        why.metric.empty() ? "it" : why.metric, format_change(why.as_built),
+        format_change(why.over_layouts));
   }
   std::string operator()(const reason::Borderline& why) const {
     return fmt::format("{} borderline: its interval reaches past the band",

@@ -87,8 +87,8 @@ Review review_results(const CollectOptions& options, const GateScope& scope, Job
   review.results = worst_of_each(std::move(all.results));
   if (machine_has_drifted(review.results)) {
     review.notes.emplace_back(
-        "the machine has drifted: most cases are slower than their baselines, on both sides of "
-        "their pairs");
+        "the machine is slower than when its baselines were recorded: most cases are past their "
+        "bands on both sides of their pairs");
   }
   return review;
 }

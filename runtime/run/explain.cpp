@@ -32,8 +32,8 @@ std::string worst_case(const TestTree& tree, const std::string& test) {
   return worst->name;
 }
 
-GpuExplanation::Call call_by_hand(const Program& program) {
-  Launch launch = program.launch("/dev/null", {}, 1);
+GpuExplanation::Call call_by_hand(const Program& program, const Path& output) {
+  Launch launch = program.launch(output, {}, 1);
   std::vector<std::string> set_up{"cd", shell_word(launch.working_directory.native()), "&& env"};
   // `env` takes those that it removes first.
   const auto& settings = program.spec().environment;
@@ -44,17 +44,23 @@ GpuExplanation::Call call_by_hand(const Program& program) {
     if (contains(setting, "=")) set_up.push_back(shell_word(setting));
   }
   // A profiler runs one kernel at a time, and would wait for ever on the one that holds the stream.
-  set_up.emplace_back("PERFBAND_CUDA_TIMER=events-unblocked");
+  if (!program.spec().has_own_device) set_up.emplace_back("PERFBAND_CUDA_TIMER=events-unblocked");
   for (std::string& word : launch.command) word = shell_word(word);
   return {join(set_up, " "), join(launch.command, " ")};
 }
 
-GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name) {
+GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name, const Path& folder) {
+  // What the profiled programs write there is of no use, but they need a place for it.
+  std::filesystem::remove_all(folder);
+  std::filesystem::create_directories(folder);
   const Program& before = *sides.partner();
   const Program& now = sides.candidate();
-  return {case_named(name, before.run({}, 1)), case_named(name, now.run({}, 1)),
+  return {case_named(name, before.run({}, 1)),
+          case_named(name, now.run({}, 1)),
           changed_kernels(before.spec().command.back(), now.spec().command.back()),
-          call_by_hand(before), call_by_hand(now)};
+          call_by_hand(before, folder / "before"),
+          call_by_hand(now, folder / "now"),
+          !now.spec().has_own_device};
 }
 
 }  // namespace
@@ -84,9 +90,11 @@ std::string explain_case(const TestTree& tree, const std::string& test, std::str
         test);
   }
   const std::string partner = prepared.base.spec ? "base" : "reference";
-  const std::string text = prepared.spec.kind == TestKind::gpu
-                               ? explanation_text(compare_on_gpu(sides, name), partner)
-                               : explanation_text(profile_sides(sides, name), partner);
+  const std::string text =
+      prepared.spec.kind == TestKind::gpu
+          ? explanation_text(compare_on_gpu(sides, name, tree.root() / "perfband" / "explain"),
+                             partner)
+          : explanation_text(profile_sides(sides, name), partner);
   return fmt::format("{} in {}\n{}", printable(name), test, text);
 }
 

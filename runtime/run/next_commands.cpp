@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "os/own_program.hpp"
 
 namespace perfband {
 namespace {
@@ -64,9 +65,9 @@ std::string command_for(NextStep step, const TestTree& tree, const TestResult& r
   CommandWords words = preset_words(result);
   if (step == NextStep::explain) {
     if (!result.base.empty()) words.push_back("PERFBAND_BASE=" + shell_word(result.base));
-    words.push_back("perfband explain " + result.test);
+    words.push_back(own_command() + " explain " + result.test);
   } else {
-    words.emplace_back(step == NextStep::pair ? "perfband against" : "perfband against main");
+    words.push_back(own_command() + (step == NextStep::pair ? " against" : " against main"));
   }
   words.push_back("--build " + shell_word(tree.root().string()));
   return with_config(words, tree);

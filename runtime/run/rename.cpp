@@ -81,7 +81,7 @@ EditPlan plan_case_rename(const Path& folder, const std::string& test, const std
     if (!from.empty() && is_in_family(old.policy.reference, from)) {
       next.policy.reference = name_after_rename(old.policy.reference, from, to);
       changes.push_back(
-          fmt::format("the reference {} to {}", old.policy.reference, next.policy.reference));
+          fmt::format("the denominator {} to {}", old.policy.reference, next.policy.reference));
     }
     if (!changes.empty()) plan.edits.push_back({{file, baseline_text(next)}, std::move(changes)});
   }

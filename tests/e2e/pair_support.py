@@ -122,6 +122,10 @@ class PairTest(ReviewTest):
         self.assert_verdict("regressed", self.project.ctest(MACHINE=0.7), "+30.0%")
         self.costs(100)
 
+    def assert_caught_despite_undeclared_file(self, done):
+        """Unwatched, the copy lacks that file and is not kept, so the machine may be to blame."""
+        self.assert_verdict("regressed" if self.watched else "unsteady", done, "+30.0%")
+
     def assert_caught(self, *texts):
         """By plain ctest, and beside a build of the last commit."""
         self.assert_verdict("regressed", self.project.ctest(), *texts)

@@ -124,7 +124,7 @@ class Apart(PairTest):
                 self.assertEqual(project.baseline("t")["cases"]["a"]["median"], "100.0 us")
                 project.write("shader", "1.3")
                 self.assert_verdict("regressed", self.against("HEAD"), "+30.0%")
-                self.assert_verdict("regressed", project.ctest())
+                self.assert_caught_despite_undeclared_file(project.ctest())
 
     def test_a_target_that_only_runs_commands_is_left_alone(self):
         for generator in ("Ninja", "Unix Makefiles"):
@@ -200,7 +200,7 @@ class Apart(PairTest):
         if self.watched:
             self.assert_pair_is_sound()
         self.costs(130)
-        self.assert_verdict("regressed", project.ctest())
+        self.assert_caught_despite_undeclared_file(project.ctest())
 
     def test_a_cache_of_compiled_code_is_not_shared(self):
         self.project.env["ENGINE_CACHE_DIR"] = str(self.project.root / "cache")

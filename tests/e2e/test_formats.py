@@ -169,7 +169,7 @@ class Gating(ProjectTest):
         self.project.script("scan", {"scan/64": {"real_time": 6.6, "hits": 7},
                                      "scan/128": {"real_time": 13.2, "hits": 7}})
         self.project.configure()
-        self.assert_fails(self.project.ctest(), "+6.5%")
+        self.assert_fails(self.project.ctest(PERFBAND_BASE="none"), "+6.5%")
         self.assertEqual(self.project.verdicts("scan"),
                          {"scan/64": "regressed", "scan/128": "pass"})
         self.project.write("baselines/test-host/scan.json", typed.replace("6.2us", "6,2 us"))

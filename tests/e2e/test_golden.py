@@ -6,7 +6,7 @@ import re
 import shutil
 
 from review_support import ReviewTest
-from support import SOURCE, google_json
+from support import PERFBAND, SOURCE, google_json
 
 GOLDEN = SOURCE / "tests" / "golden"
 BEFORE = {"same": 10, "slower": 20, "faster": 30, "gone": 40, "broken": 50, "sits_out": 60}
@@ -32,6 +32,7 @@ class Golden(ReviewTest):
 
     def record(self):
         project = self.project
+        project.env["PATH"] += f":{PERFBAND.parent}"
         project.script("mixed", BEFORE)
         project.script("advice", {"a": {"real_time": 10, "items": 100}})
         project.script("fine", {"a": 10, "b": 10})
@@ -40,7 +41,7 @@ class Golden(ReviewTest):
         self.git("init", "-q", "-b", "main")
         self.commit("Record the baselines")
 
-    def test_a_run_alone_and_its_reports(self):
+    def test_a_plain_run_and_its_reports(self):
         project = self.project
         self.record()
         project.script("mixed", AFTER)

@@ -22,7 +22,7 @@ class Keeping(PairTest):
                 self.assert_passes(project.update(), "did not take the same time")
                 self.assert_verdict("pass", project.ctest(), "against the baseline")
                 self.costs(130)
-                self.assert_verdict("regressed", project.ctest())
+                self.assert_verdict("unsteady", project.ctest(), "+30.0%")
 
     def test_a_reference_that_writes_to_its_data_harms_neither_itself_nor_another(self):
         project = self.start(

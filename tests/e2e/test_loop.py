@@ -1,4 +1,4 @@
-"""Record, pass, slow down, fail and update, with scripted timings."""
+"""Record, pass, slow down, fail and update, with scripted timings and no partner."""
 
 import json
 import xml.etree.ElementTree as ElementTree
@@ -12,6 +12,7 @@ class Loop(ProjectTest):
         project.cmake_lists(project.scripted("t", options))
         project.script("t", cases or {"a/1": 10, "b/2": 20})
         project.configure()
+        project.env["PERFBAND_BASE"] = "none"
         if record:
             self.assert_passes(project.update(), f"created the profile {PROFILE}")
         return project

@@ -84,7 +84,7 @@ class PairingChecks:
         self.assert_passes(self.paired("a 100 b crash", "a 100 b crash"), "partial run")
         self.assertEqual(self.project.result("t")["cases"][0]["pairing"], "paired")
 
-    def test_a_ratio_to_a_reference(self):
+    def test_a_ratio_to_another_case(self):
         self.recorded_pair("mine/8 50 ref/8 100", "RELATIVE_TO ref")
         project = self.project
         self.assertEqual(project.baseline("t")["cases"], {"mine/8": {"ratio": 0.5}})
@@ -93,13 +93,13 @@ class PairingChecks:
         project.write("script", "mine/8 60 ref/8 100")
         self.assert_fails(project.ctest(), "regressed mine/8 0.5000x 0.6000x")
         project.write("script", "mine/8 50 ref/9 100")
-        self.assert_fails(project.ctest(), "its reference 'ref/8' is not in the program")
+        self.assert_fails(project.ctest(), "its denominator 'ref/8' is not in the program")
         project.write("script", "ref/8 100")
         self.assert_fails(project.ctest(), "nothing to compare with RELATIVE_TO")
         self.assert_passes(self.paired("mine/8 60 ref/8 100", "mine/8 120 ref/8 200"), "drifted")
         self.assert_fails(self.paired("mine/8 50 ref/8 100", "mine/8 50 ref/8 200"), "regressed")
 
-    def test_a_ratio_to_another_reference_declares_no_slowdown(self):
+    def test_another_denominator_declares_no_slowdown(self):
         script = "mine 50 slow 100 fast 20"
         self.recorded_pair(script, "RELATIVE_TO slow")
         self.side(self.project, script, "RELATIVE_TO fast", record=True)
@@ -168,7 +168,7 @@ class Bases(ProjectTest):
             base.script(name, {"a": 14.1})
         self.assert_passes(project.ctest(PERFBAND_BASE=base.build_dir))
         done = project.perfband("gate", project.build_dir)
-        self.assert_passes(done, "3 drifted", "the machine has drifted")
+        self.assert_passes(done, "3 drifted", "the machine is slower than when")
         self.assertNotIn("Warnings", done.stdout)
 
     def test_the_change_that_mends_a_broken_base_passes(self):

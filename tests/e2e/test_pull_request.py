@@ -18,7 +18,7 @@ class PullRequestTest(ReviewTest):
     def run_ci(self, run_id):
         for profile in BOTH:
             self.shard(profile, PERFBAND_HOST_PROFILE=profile, PERFBAND_RUN_ID=run_id,
-                       PERFBAND_STRICT=1)
+                       PERFBAND_STRICT=1, PERFBAND_BASE="none")
         return self.perfband("report", self.artifacts, "--gate", "--run-id", run_id,
                              "--profile", BOTH[0], "--profile", BOTH[1], "--diff", "main",
                              "--format", "markdown")

@@ -49,6 +49,7 @@ class UpdateTest(ProjectTest):
         self.scratch = project.root / "scratch"
         self.scratch.mkdir()
         project.env["TMPDIR"] = str(self.scratch)
+        project.env["PERFBAND_BASE"] = "none"  # A kept reference would have its own gates.
         self.baselines = project.source / "baselines"
         return project
 

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "cli/commands/reviewing.hpp"
+#include "os/own_program.hpp"
 #include "report/html.hpp"
 #include "report/json_output.hpp"
 #include "report/markdown.hpp"
@@ -11,7 +12,7 @@ namespace {
 using ReportWriter = std::function<std::string(const Review&)>;
 
 std::string command_for_details(const CollectOptions& options) {
-  std::string command = "perfband report";
+  std::string command = own_command() + " report";
   for (const auto& folder : options.folders) {
     command += " " + shell_word(std::filesystem::weakly_canonical(folder).string());
   }

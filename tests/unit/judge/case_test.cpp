@@ -252,7 +252,7 @@ TEST(Reference, CountsOnlyForTheFiguresThatItWasKeptWith) {
   Situation situation = beside_reference(1, 1);
   situation.baseline = baseline_of(0.8);
   const auto judged = judge_pairs(situation, 1, 1);
-  EXPECT_EQ(judged.result.verdict, Verdict::regressed);
+  EXPECT_EQ(judged.result.verdict, Verdict::unsteady);
   EXPECT_EQ(judged.against, Against::baseline);
 }
 

@@ -62,7 +62,7 @@ TEST(BaselineChanges, EachEditHasItsEffect) {
       {R"("5%")", R"("5%", "case_tolerances": ["^time=6%"])", "loosens: case tolerances changed"},
       {R"("5%")", R"("5%", "case_tolerances": ["later=6%"])", "loosens: case tolerances changed"},
       {R"("5%")", R"("5%", "case_tolerances": ["^time=4%"])", "tightens: case tolerances changed"},
-      {R"("5%")", R"("5%", "reference": "cublas")", "loosens: reference changed"},
+      {R"("5%")", R"("5%", "reference": "cublas")", "loosens: denominator changed"},
       {R"("5%", "better": "higher")", R"("5%")", "loosens: direction reversed"},
       {"cupti", "events", "loosens: timer changed in 6 cases"},
       {"cold", "warm", "loosens: cache changed in 6 cases"},

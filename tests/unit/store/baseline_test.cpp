@@ -130,7 +130,8 @@ TEST(Update, LeavesDriftedUnsteadyAndSkippedCasesAlone) {
   for (const Verdict verdict : {Verdict::drifted, Verdict::unsteady, Verdict::missing}) {
     const auto update = update_sample(result_with({judged("gemm/64", verdict, {})}));
     EXPECT_FALSE(update.baseline);
-    EXPECT_EQ(update.refusals.size(), verdict == Verdict::drifted ? 0U : 1U);
+    EXPECT_EQ(update.refusals.size(), verdict == Verdict::missing ? 1U : 0U);
+    EXPECT_EQ(update.undecided.size(), verdict == Verdict::unsteady ? 1U : 0U);
   }
 }
 

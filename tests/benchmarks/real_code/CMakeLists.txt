@@ -1,0 +1,37 @@
+# real_code.py copies this beside a checkout, and writes edit.cpp and library_edit.cpp.
+cmake_minimum_required(VERSION 3.25)
+project(real_code LANGUAGES C CXX)
+find_package(perfband REQUIRED)
+enable_testing()
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/snappy")
+  set(SNAPPY_BUILD_TESTS OFF CACHE BOOL "")
+  set(SNAPPY_BUILD_BENCHMARKS OFF CACHE BOOL "")
+  set(library snappy)
+  set(sources snappy/snappy_benchmark.cc snappy/snappy-test.cc snappy/snappy_test_data.cc)
+  set(options FILTER "BM_(UFlat|ZFlat)/[0345]/1$" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/snappy")
+  # Its test support would use these.
+  set(HAVE_LIBZ OFF CACHE BOOL "")
+  set(HAVE_LIBLZO2 OFF CACHE BOOL "")
+  set(HAVE_LIBLZ4 OFF CACHE BOOL "")
+else()
+  set(SPDLOG_BUILD_SHARED ON CACHE BOOL "")
+  set(library spdlog)
+  set(sources spdlog/bench/latency.cpp)
+  set(options FILTER "^null_sink_st|backtrace")
+endif()
+add_subdirectory(${library})
+
+add_executable(bench edit.cpp ${sources})
+target_compile_definitions(bench PRIVATE HAVE_CONFIG_H)
+target_compile_options(bench PRIVATE -include "${PROJECT_SOURCE_DIR}/extra_time.hpp")
+target_link_libraries(bench PRIVATE ${library} perfband::main)
+# The edit goes in front of the library's code.
+if(library STREQUAL "snappy")
+  target_sources(bench PRIVATE library_edit.cpp)
+else()
+  get_target_property(library_sources spdlog SOURCES)
+  set_target_properties(spdlog PROPERTIES SOURCES
+                                          "${PROJECT_SOURCE_DIR}/library_edit.cpp;${library_sources}")
+endif()
+add_perf_test(NAME real TARGET bench TOLERANCE 2% ${options})
