@@ -259,9 +259,15 @@ class CaseJudge {
       seconds += reading->seconds;
     }
     layouts.out_of_budget = seconds >= situation_.budget;
+    // The machine's speed varies, so a copy need only fall among its original's times.
+    const Band margin{faithful_copy_margin, 0, main.band.better};
     layouts.is_faithful = std::all_of(best.begin(), best.end(), [&](const auto& figure) {
-      return figure &&
-             locate(*main.partner_best, *figure, {faithful_copy_margin}) == Position::inside;
+      const auto is_past = [&](double original, Position side) {
+        return locate(original, *figure, margin) == side;
+      };
+      return figure && !is_past(median(main.partner.values), Position::worse) &&
+             !(is_past(*main.partner_best, Position::better) &&
+               is_past(main.partner_committed.value_or(*main.partner_best), Position::better));
     });
     return layouts;
   }

@@ -8,7 +8,7 @@ namespace {
 
 // A cycle is one round in each layout.
 constexpr std::size_t fewest_cycles_to_overturn = 3;
-constexpr std::size_t most_cycles = 7;
+constexpr std::size_t most_cycles = 25;
 // A figure at the band's edge would use up the whole budget.
 constexpr std::size_t rounds_before_layouts = 9;
 
@@ -39,10 +39,8 @@ bool may_be_layout(const Series& as_built, const Bounds& bounds) {
     return false;
   const auto verdict = decide(as_built, bounds);
   if (verdict) return verdict != Verdict::pass;
-  const Interval interval = quantile_interval(as_built.values, 0.5);
-  const Position leaning = leaning_of(interval.low, bounds);
-  return as_built.values.size() >= rounds_before_layouts && leaning != Position::inside &&
-         leaning == leaning_of(interval.high, bounds);
+  return as_built.values.size() >= rounds_before_layouts &&
+         position_of(median(as_built.values), bounds) != Position::inside;
 }
 
 std::variant<double, HoldsInLayouts, AwaitsLayouts> figure_over_layouts(
@@ -60,15 +58,17 @@ std::variant<double, HoldsInLayouts, AwaitsLayouts> figure_over_layouts(
   if (cycles < fewest_cycles_to_overturn) return AwaitsLayouts{};
 
   const double figure = over_layouts(medians, suspected, bounds);
-  bool cycles_agree = true;
+  std::vector<double> of_cycles;
   for (std::size_t cycle = 0; cycle < cycles; ++cycle) {
     std::vector<double> figures;
     for (const auto& ratios : evidence.ratios) figures.push_back(anchor * ratios[cycle]);
-    cycles_agree = cycles_agree && holds(over_layouts(figures, suspected, bounds)) == holds(figure);
+    of_cycles.push_back(over_layouts(figures, suspected, bounds));
   }
-  const bool is_last = cycles >= most_cycles || evidence.out_of_budget;
-  if (!is_last && !(cycles_agree && (evidence.is_faithful || holds(figure))))
-    return AwaitsLayouts{};
+  const Interval interval = quantile_interval(of_cycles, 0.5);
+  const bool is_clear = holds(interval.low) == holds(figure) &&
+                        holds(interval.high) == holds(figure) &&
+                        (evidence.is_faithful || holds(figure));
+  if (!is_clear && cycles < most_cycles && !evidence.out_of_budget) return AwaitsLayouts{};
   if (holds(figure) || !evidence.is_faithful) return HoldsInLayouts{};
   return position_of(figure, bounds) == Position::inside ? figure : bounds.limit;
 }

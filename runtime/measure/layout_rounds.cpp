@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t finest_step = 16;
 // AVX code needs its constants aligned so.
 constexpr std::size_t coarse_step = 32;
+constexpr std::size_t line_bytes = 64;
+constexpr std::size_t lines_in_page = 64;
 
 }  // namespace
 
@@ -37,16 +39,20 @@ std::optional<std::vector<Reading>> LayoutRounds::next_round(const std::vector<s
     return readings;
   }
   kill_leftover_processes(0);
-  // The first layout is not shifted, so a coarser step cannot help it.
-  const bool shift_is_to_blame = layout_ * step_.value() > 0;
-  step_ = shift_is_to_blame ? std::optional(step_ == finest_step ? coarse_step : 0) : std::nullopt;
+  step_ = step_ > 0U ? std::optional(step_ == finest_step ? coarse_step : 0) : std::nullopt;
   layout_ = 0;
   return std::nullopt;
 }
 
+// Branch predictors also tell a page's lines apart. The system chooses only the page at random.
+std::size_t LayoutRounds::next_shift() {
+  if (step_ == 0U) return 0;
+  return layout_ * step_.value() + line_bytes * (1 + random_() % lines_in_page);
+}
+
 std::optional<std::vector<Reading>> LayoutRounds::read_copies(const std::vector<std::string>& names,
                                                               Order order) try {
-  sides_ = sides_.freshly_copied(layout_ * step_.value());
+  sides_ = sides_.freshly_copied(next_shift(), next_shift());
   const bool is_shifted = sides_.candidate().is_shifted() && sides_.partner()->is_shifted();
   std::vector<Reading> readings = sampler_.next_round(names, order);
   if (!sides_.partner()) return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ class LayoutRounds {
                                                  Order order);
 
  private:
+  std::size_t next_shift();
   std::optional<std::vector<Reading>> read_copies(const std::vector<std::string>& names,
                                                   Order order);
 
@@ -28,6 +30,7 @@ class LayoutRounds {
   Sides& sides_;
   std::optional<std::size_t> step_;  // In bytes, from one layout to the next.
   std::size_t layout_ = 0;
+  std::mt19937 random_{std::random_device()()};
 };
 
 }  // namespace perfband

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "measure/coexistence.hpp"
@@ -13,11 +14,17 @@
 namespace perfband {
 namespace {
 
+struct RoundPlan {
+  std::vector<std::string> names;
+  Order order = Order::any;
+};
+
 struct OpenCase {
   std::size_t index = 0;
   CaseBasis basis;
   CaseEvidence evidence{};
   MeasureAgain wish{};
+  std::shared_ptr<const RoundPlan> last_as_built{};
 };
 
 // A case on its own waits for a quiet moment, and other cases' turns are part of that wait. The
@@ -68,7 +75,7 @@ class Rounds {
       open_.emplace(reading.candidate.name, OpenCase{all_.size(), basis});
       all_.push_back(reading.candidate.name);
     }
-    add(std::move(readings));
+    add(std::move(readings), Order::after_earlier_cases);
     while (!open_.empty()) {
       hooks_.progress(round_++, open_.size(), all_.size());
       const auto is_as_built = [](const auto& entry) { return !entry.second.wish.in_next_layout; };
@@ -104,19 +111,27 @@ class Rounds {
     }
     pause_for(paused_);
     gpu_ = hooks_.watch_gpu();
-    order_ = unbroken > 0 ? Order::after_earlier_cases : Order::any;
-    add(sampler_.next_round(names_where([&](std::size_t index) {
-                              return index < unbroken || wanted.count(index) != 0;
-                            }),
-                            order_));
+    const Order order = unbroken > 0 ? Order::after_earlier_cases : Order::any;
+    const auto is_wanted = [&](std::size_t index) {
+      return index < unbroken || wanted.count(index) != 0;
+    };
+    add(sampler_.next_round(names_where(is_wanted), order), order);
   }
 
+  // A slowdown may need the cases that ran with it, so they run in the other layouts too.
   void measure_in_next_layout() {
+    std::set<const RoundPlan*> rounds;
+    for (const auto& entry : open_) rounds.insert(entry.second.last_as_built.get());
+    std::set<std::string> wanted;
+    Order order = Order::any;
+    for (const RoundPlan* round : rounds) {
+      wanted.insert(round->names.begin(), round->names.end());
+      if (round->order != Order::any) order = round->order;
+    }
     paused_ = 0;
     auto readings = layouts_.next_round(
-        names_where([&](std::size_t index) { return company_.count(all_[index]) != 0; }),
-        company_order_);
-    if (readings) return add(*std::move(readings));
+        names_where([&](std::size_t index) { return wanted.count(all_[index]) != 0; }), order);
+    if (readings) return add(*std::move(readings), order);
     for (const auto& name :
          names_where([&](std::size_t index) { return open_.count(all_[index]) != 0; })) {
       OpenCase& item = open_.at(name);
@@ -128,13 +143,12 @@ class Rounds {
     }
   }
 
-  void add(std::vector<Reading> readings) {
+  void add(std::vector<Reading> readings, Order order) {
     if (gpu_) add_card_facts(*gpu_, readings);
     charge_waiting_time(readings);
-    std::vector<std::string> names;
-    bool is_company = false;
+    const auto round = std::make_shared<RoundPlan>(RoundPlan{{}, order});
     for (Reading& reading : readings) {
-      const std::string& name = names.emplace_back(reading.candidate.name);
+      const std::string& name = round->names.emplace_back(reading.candidate.name);
       const auto found = open_.find(name);
       if (found == open_.end() || found->second.wish.in_next_layout != reading.layout.has_value())
         continue;
@@ -142,21 +156,21 @@ class Rounds {
       reading.seconds += paused_;
       summarise(reading.candidate);
       if (reading.partner) summarise(*reading.partner);
+      if (!reading.layout) found->second.last_as_built = round;
       found->second.evidence.push_back(std::move(reading));
-      if (ask_judge(name).in_next_layout) is_company = true;
+      ask_judge(name);
     }
-    if (!is_company) return;
-    company_.insert(names.begin(), names.end());
-    if (order_ == Order::after_earlier_cases) company_order_ = order_;
   }
 
-  MeasureAgain ask_judge(const std::string& name) {
+  void ask_judge(const std::string& name) {
     OpenCase& item = open_.at(name);
     auto answer = judge_case(situation_, item.basis, item.evidence);
-    if (const auto* again = std::get_if<MeasureAgain>(&answer)) return item.wish = *again;
-    judged_[item.index] = std::get<CaseJudgement>(std::move(answer));
-    open_.erase(name);
-    return {};
+    if (const auto* again = std::get_if<MeasureAgain>(&answer)) {
+      item.wish = *again;
+    } else {
+      judged_[item.index] = std::get<CaseJudgement>(std::move(answer));
+      open_.erase(name);
+    }
   }
 
   Sampler& sampler_;
@@ -169,10 +183,6 @@ class Rounds {
   std::vector<CaseJudgement> judged_;
   int round_ = 1;
   double paused_ = 0;
-  Order order_ = Order::any;
-  // A slowdown may need the cases that ran with it, so they run in the other layouts too.
-  std::set<std::string> company_;
-  Order company_order_ = Order::any;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ class Sides {
   void with_partner(const std::function<void(const Program&)>& action);
 
   /// Both sides from new files, in which their code is shifted by that many bytes.
-  [[nodiscard]] Sides freshly_copied(std::size_t shift) const;
+  [[nodiscard]] Sides freshly_copied(std::size_t own_shift, std::size_t partners_shift) const;
 
   bool are_identical = false;
   double patience = HUGE_VAL;  ///< For the answer of a process that takes turns, in seconds.

@@ -23,7 +23,9 @@ class Project:
         shutil.copytree(Path(__file__).with_suffix(""), self.source)
         shutil.copytree(checkout, self.source / name, ignore=shutil.ignore_patterns(".git"))
         benchmark = self.source / name / BENCHMARKS[name]
-        benchmark.write_text(benchmark.read_text().replace(": state)", ": WithExtraTime(state))"))
+        # spdlog would spend seconds of every start on a queue for cases that are not run.
+        text = benchmark.read_text().replace("queue_size = 1024 * 1024 * 3", "queue_size = 1024")
+        benchmark.write_text(text.replace(": state)", ": WithExtraTime(state))"))
         self.write_edit(0, 0, 0)
         self.call("cmake", "-S", self.source, "-B", self.build, "-G", "Ninja",
                   "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}",
