@@ -98,7 +98,8 @@ function(_perfband_add_loadable_target)
       string(APPEND generators "$<$<BOOL:${rules}>:$<SEMICOLON>${target}>")
     endif()
   endforeach()
-  set(build "${CMAKE_COMMAND};--build;${CMAKE_BINARY_DIR};$<$<BOOL:$<CONFIG>>:--config;$<CONFIG>;>--target")
+  set(config "$<$<BOOL:$<CONFIG>>:--config;$<CONFIG>;>")
+  set(build "${CMAKE_COMMAND};--build;${CMAKE_BINARY_DIR};${config}--target")
   add_custom_target(
     perfband-loadable
     COMMAND "$<$<BOOL:${generators}>:${build}${generators}>"

@@ -119,7 +119,8 @@ class Layouts(PairTest):
                 self.assert_no_copy_is_left()
 
     def test_a_program_that_cannot_be_shifted_says_that_moved_code_may_be_the_cause(self):
-        project = self.start_placed("1", IN_PROGRAM + "\ntarget_link_options(bench PRIVATE -no-pie)")
+        fixed_address = "\ntarget_link_options(bench PRIVATE -no-pie)"
+        project = self.start_placed("1", IN_PROGRAM + fixed_address)
         self.edit_lists("10%", "5%")
         self.edit(108, 0)
         self.assert_verdict("regressed", project.ctest(), "merely moved")

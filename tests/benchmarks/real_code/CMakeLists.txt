@@ -31,7 +31,7 @@ if(library STREQUAL "snappy")
   target_sources(bench PRIVATE library_edit.cpp)
 else()
   get_target_property(library_sources spdlog SOURCES)
-  set_target_properties(spdlog PROPERTIES SOURCES
-                                          "${PROJECT_SOURCE_DIR}/library_edit.cpp;${library_sources}")
+  set_property(TARGET spdlog PROPERTY SOURCES "${PROJECT_SOURCE_DIR}/library_edit.cpp"
+                                      ${library_sources})
 endif()
 add_perf_test(NAME real TARGET bench TOLERANCE 2% ${options})
