@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "base/quantity.hpp"
-#include "judge/gated_value.hpp"
+#include "judge/disturbance.hpp"
+#include "judge/gathering.hpp"
 #include "judge/settlement.hpp"
 #include "model/samples.hpp"
 
@@ -14,14 +15,7 @@ namespace {
 // By how much more than its band a case must differ, before its order or its tail is suspected.
 constexpr double order_margin = 0.05;
 constexpr double tail_margin = 0.15;
-constexpr double faithful_copy_margin = 0.25;
 constexpr std::size_t rounds_spoiled_for_good = 3;
-
-using Readings = std::vector<const Reading*>;
-
-double value_of(const Case& measured, const std::string& metric) {
-  return metric.empty() ? measured.median.value() : measured.metrics.at(metric);
-}
 
 // Four digits, unless the band is so tight that they would fail the very figure they stand for.
 double rounded_for_baseline(double value, const GatedValue& gated) {
@@ -34,11 +28,6 @@ void set_figure(Expectation& holder, const std::string& metric, double value) {
   } else {
     holder.metrics[metric] = value;
   }
-}
-
-void keep_best(const Case& measured, Better better, std::optional<double>& best) {
-  const double figure = measured.quickest_turn.value_or(*measured.median);
-  if (!best || (figure < *best) == (better == Better::lower)) best = figure;
 }
 
 // Where a side has no standing for one of a case's values, it has none for the case.
@@ -80,12 +69,6 @@ class CaseJudge {
     return against_ == Against::base || against_ == Against::reference;
   }
 
-  [[nodiscard]] double ratio_in(const Reading& reading, const std::string& metric) const {
-    if (metric.empty() && reading.ratio) return *reading.ratio;
-    const double partner = value_of(*reading.partner, metric);
-    return partner > 0 ? value_of(reading.candidate, metric) / partner : NAN;
-  }
-
   // A partner that fails is dropped, since the change may be the fix. The budget then starts anew.
   void check_partner() {
     for (const Reading* each : evidence_) {
@@ -105,41 +88,14 @@ class CaseJudge {
     }
   }
 
-  [[nodiscard]] std::optional<reason::Disturbance> disturbance_in(const Reading& reading) const {
-    const Case& now = reading.candidate;
-    // Whatever disturbed the same bytes did no harm, if both sides still measured alike.
-    if (is_paired() && situation_.likeness == Likeness::identical && now.median &&
-        (basis_.committed || !situation_.has_profile()) &&
-        measure_alike(*reading.partner->median, *now.median,
-                      main_band(basis_.policy, expectation_of(now)))) {
-      return std::nullopt;
-    }
-    if (reading.busy_neighbours > 0 && !basis_.policy.shared_gpu) {
-      return reason::GpuInUse{reading.busy_neighbours};
-    }
-    const Case* partner = is_paired() ? &*reading.partner : nullptr;
-    for (const Case* side : {&now, partner}) {
-      if (side != nullptr && !side->disturbance.empty()) return reason::Said{side->disturbance};
-    }
-    if (!now.clock_hz || now.unit != "s" || !now.median) return std::nullopt;
-    const auto before = partner != nullptr ? expectation_of(*partner) : basis_.committed;
-    if (!before || !before->median || !before->clock_hz) return std::nullopt;
-    const Band band = main_band(basis_.policy, basis_.committed.value_or(*before));
-    const double at_old_clock = *now.median * *now.clock_hz / *before->clock_hz;
-    if (locate(*before->median, *now.median, band) != Position::worse ||
-        locate(*before->median, at_old_clock, band) == Position::worse) {
-      return std::nullopt;
-    }
-    return reason::ClockFell{{*now.median, *now.clock_hz}, {*before->median, *before->clock_hz}};
-  }
-
   void sort_readings() {
     for (const Reading* each : evidence_) {
       const Reading& reading = *each;
       seconds_ = (&reading == budget_start_ ? 0 : seconds_) + reading.seconds;
       const bool is_usable =
           &reading != evidence_.back() || !flaw_of(reading.candidate, basis_.policy).has_value();
-      discards_.push_back(is_usable ? disturbance_in(reading) : std::nullopt);
+      discards_.push_back(is_usable ? disturbance_in(reading, situation_, basis_, is_paired())
+                                    : std::nullopt);
       if (discards_.back()) {
         spoiled_ = {spoiled_ ? spoiled_->rounds + 1 : 1, *discards_.back()};
       } else if (is_usable) {
@@ -192,86 +148,6 @@ class CaseJudge {
     return judged;
   }
 
-  [[nodiscard]] std::vector<GatedValue> gated_values(
-      const Readings& readings, double seconds, const std::optional<Expectation>& committed) const {
-    const Case& latest = readings.back()->candidate;
-    Expectation shape = expectation_of(latest);
-    if (basis_.committed) shape.tolerance = basis_.committed->tolerance;
-    std::vector<GatedValue> values;
-    const Band main = main_band(basis_.policy, shape);
-    if (latest.median) values.push_back({"", latest.unit, main});
-    for (const auto& [name, rule] : basis_.policy.metrics) {
-      values.push_back({name, "", metric_band(basis_.policy, shape, rule)});
-      if (!is_sample_statistic(name) || !latest.tail) continue;
-      values.back().unit = latest.unit;
-      values.back().band.floor = main.floor;
-    }
-    const bool is_on_scale =
-        basis_.partner_committed && !mismatch_of(*basis_.partner_committed, shape, basis_.policy);
-    for (GatedValue& value : values) {
-      value.committed = figure_in(committed, value.metric);
-      if (is_on_scale) value.partner_committed = figure_in(basis_.partner_committed, value.metric);
-      value.lacks_reference = situation_.is_keepable && basis_.against == Against::baseline;
-      value.takes_turns = latest.quickest_turn.has_value();
-      value.own = {basis_.alone, {}, seconds, seconds >= situation_.budget, basis_.suite_size};
-      for (const Reading* reading : readings) {
-        value.own.values.push_back(value_of(reading->candidate, value.metric));
-      }
-      if (is_paired()) add_partner(readings, value);
-      if (is_paired() && basis_.has_other_layouts) value.layouts = layouts_of(value, values[0]);
-    }
-    return values;
-  }
-
-  void add_partner(const Readings& readings, GatedValue& value) const {
-    value.partner.rule = basis_.alone;
-    value.partner_is_proven = basis_.partner_is_proven;
-    value.max_drift = basis_.policy.max_drift;
-    for (const Reading* reading : readings) {
-      value.partner.values.push_back(value_of(*reading->partner, value.metric));
-      value.partner.seconds += std::max(reading->seconds, reading->waited_seconds);
-      value.ratios.push_back(ratio_in(*reading, value.metric));
-      if (!value.metric.empty()) continue;
-      keep_best(reading->candidate, value.band.better, value.own_best);
-      keep_best(*reading->partner, value.band.better, value.partner_best);
-    }
-    value.partner.out_of_budget =
-        value.own.out_of_budget || value.partner.seconds >= situation_.budget;
-  }
-
-  // Nothing if a copy gave no figure, or if the value is a count that repeats exactly.
-  [[nodiscard]] std::optional<LayoutEvidence> layouts_of(const GatedValue& value,
-                                                         const GatedValue& main) const {
-    const auto& own = value.own.values;
-    if (!main.partner_best || (!value.metric.empty() && quantile(own, 0) == quantile(own, 1)))
-      return std::nullopt;
-    LayoutEvidence layouts;
-    std::array<std::optional<double>, layout_count> best;
-    double seconds = 0;
-    for (const Reading* reading : on_copies_) {
-      if (!reading->partner || flaw_of(reading->candidate, basis_.policy) ||
-          flaw_of(*reading->partner, basis_.policy))
-        return std::nullopt;
-      const double ratio = ratio_in(*reading, value.metric);
-      if (!std::isfinite(ratio)) return std::nullopt;
-      layouts.ratios.at(reading->layout->index).push_back(ratio);
-      keep_best(*reading->partner, main.band.better, best.at(reading->layout->index));
-      seconds += reading->seconds;
-    }
-    layouts.out_of_budget = seconds >= situation_.budget;
-    // The machine's speed varies, so a copy need only fall among its original's times.
-    const Band margin{faithful_copy_margin, 0, main.band.better};
-    layouts.is_faithful = std::all_of(best.begin(), best.end(), [&](const auto& figure) {
-      const auto is_past = [&](double original, Position side) {
-        return locate(original, *figure, margin) == side;
-      };
-      return figure && !is_past(median(main.partner.values), Position::worse) &&
-             !(is_past(*main.partner_best, Position::better) &&
-               is_past(main.partner_committed.value_or(*main.partner_best), Position::better));
-    });
-    return layouts;
-  }
-
   std::optional<CaseJudgement> decide_from(const Readings& readings, double seconds) {
     if (readings.empty()) return std::nullopt;
     const Case& latest = readings.back()->candidate;
@@ -283,8 +159,9 @@ class CaseJudge {
     std::optional<Expectation> standing = record;
     std::optional<Expectation> partner_standing = basis_.partner_committed;
     std::vector<ValueJudgement> values;
+    const SortedReadings sorted{readings, on_copies_, seconds, is_paired()};
     for (const GatedValue& value :
-         gated_values(readings, seconds, mismatch ? std::nullopt : basis_.committed)) {
+         gated_values(situation_, basis_, sorted, mismatch ? std::nullopt : basis_.committed)) {
       auto judged = judge_value(situation_, against_, value);
       awaits_layouts_ = judged && judged->awaits_layouts;
       if (!judged || awaits_layouts_) return std::nullopt;
@@ -333,7 +210,8 @@ class CaseJudge {
     if (situation_.has_base()) result.pairing = is_paired() ? Pairing::paired : Pairing::unpaired;
     if (std::holds_alternative<KeptReference>(situation_.partner)) {
       result.pairing = is_paired() ? Pairing::reference : Pairing::unpaired;
-      if (basis_.against == Against::baseline) {
+      if (basis_.against == Against::baseline &&
+          !has_reason<reason::MaybeMachine>(judged.reasons)) {
         judged.reasons.emplace_back(reason::NotInReference{});
       }
     }
