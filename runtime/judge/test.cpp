@@ -111,8 +111,10 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
     if (!before.empty() && !now.empty() && before != now) {
       const bool is_other_release =
           key == "compiler" && situation.kind != TestKind::kernels &&
+          judged.against != Against::base &&
           has_other_compiler(situation.baseline->measured_with, situation.built_with);
-      reasons.emplace_back(reason::FactChanged{key, before, now, is_other_release});
+      const reason::FactChanged change{key, before, now};
+      reasons.push_back(is_other_release ? Reason(reason::UnrecordedCompiler{change}) : change);
     }
   }
   const bool has_partner = judged.against > Against::baseline;
@@ -195,7 +197,8 @@ TestJudgement judge_test(const Situation& situation, TestEvidence evidence) {
     judged.verdict = Verdict::error;
     judged.cause = {reason::NoIndependentBase{}};
   } else if (!situation.has_profile() && !pair_alone && judged.verdict == Verdict::new_case) {
-    skip(situation, reason::NoProfile{situation.absent_folder}, judged);
+    skip(situation, reason::NoProfile{situation.absent_folder, situation.kind == TestKind::kernels},
+         judged);
   }
   add_remarks(situation, evidence, judged);
   return judged;

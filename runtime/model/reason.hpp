@@ -279,6 +279,7 @@ struct OtherBuildType {
 struct NoProfile {
   static constexpr auto code = "no_profile";
   std::string folder;
+  bool is_static = false;
 };
 struct NoCaseChosen {
   static constexpr auto code = "no_case_chosen";
@@ -313,7 +314,11 @@ struct FactChanged {
   std::string key;
   std::string before;
   std::string now;
-  bool is_other_release = false;  ///< Of a timed test's compiler, which has a profile of its own.
+};
+/// A timed test is held to the figures of another compiler's release.
+struct UnrecordedCompiler {
+  static constexpr auto code = "unrecorded_compiler";
+  FactChanged change;
 };
 struct OnlyInBase {
   static constexpr auto code = "only_in_base";
@@ -419,7 +424,8 @@ using Reason = std::variant<
     reason::ReferenceNotKept, reason::BadCopy, reason::ReferenceKept, reason::ReferenceUnusable,
     reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
     reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline,
-    reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns>;
+    reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns,
+    reason::UnrecordedCompiler>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);

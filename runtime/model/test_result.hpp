@@ -23,6 +23,7 @@ struct TestResult {
   std::string profile;  ///< Empty where the run ended before one was known.
   std::string run_id;
   std::string baseline_digest;
+  std::string base;    ///< The build or bundle that it was paired with.
   std::string origin;  ///< In an update: a digest of the program's sources and build, if known.
 
   Verdict verdict = Verdict::error;
@@ -40,7 +41,6 @@ struct TestResult {
   // These shape the advice, and are not stored.
   bool has_profile = true;                   ///< Its baselines had a folder.
   std::vector<std::string> preset_settings;  ///< Which an update needs as well.
-  std::string base;                          ///< The build or bundle that it was paired with.
 
   Policy policy;        ///< CMake's, which an update writes to the baseline.
   Facts measured_with;  ///< Build type, compiler, driver, call.

@@ -30,14 +30,22 @@ std::optional<NextStep> step_for(const CaseResult& item, const TestResult& resul
 
 std::set<NextStep> next_steps(const TestResult& result) {
   std::set<NextStep> steps;
-  if (result.message_code == reason::NoProfile::code) steps.insert(NextStep::pair_with_main);
+  if (result.message_code == reason::NoProfile::code)
+    steps = {NextStep::pair_with_main, NextStep::record_profile};
+  if (has_code(result.notes, reason::UnrecordedCompiler::code))
+    steps.insert(NextStep::record_compiler);
+  bool lacks_reference = has_code(result.notes, reason::NoReference::code);
   for (const CaseResult& item : result.cases) {
     if (const auto step = step_for(item, result)) steps.insert(*step);
+    lacks_reference = lacks_reference || has_code(item.notes, reason::NotInReference::code);
     const bool is_slower = !item.checks.empty() && item.checks[0].verdict == Verdict::regressed;
     if (is_slower && is_paired(item) && result.kind != TestKind::kernels) {
       steps.insert(NextStep::explain);
     }
   }
+  // A rebuild with another compiler would not stand for the figures.
+  if (lacks_reference && steps.count(NextStep::pair) + steps.count(NextStep::record_compiler) == 0)
+    steps.insert(NextStep::keep_reference);
   // Recording the other cases would record that one too.
   if (result.verdict == Verdict::regressed && steps.count(NextStep::record_cases) != 0)
     steps.insert(NextStep::record_slowdown);
@@ -56,6 +64,8 @@ const char* advice_on(NextStep step) {
              "take turns with it";
     case NextStep::pair_with_main:
       return "A comparison with your main branch needs no baselines";
+    case NextStep::keep_reference:
+      return "To get a kept reference, which tells the machine from the code";
     case NextStep::look_at_shared:
       return "Both sides were slower than the record. Run it again on an idle machine, and look at "
              "what they share: a library, a file, a server or a cache. If the new speed is right, "
@@ -69,7 +79,10 @@ const char* advice_on(NextStep step) {
     case NextStep::explain:
       return "To see where the time went";
     case NextStep::record_compiler:
-      return "Each compiler can have its own figures. On an idle machine, record them for this one";
+      return "Another compiler's figures can hide a slowdown. On an idle machine, record this "
+             "one's";
+    case NextStep::record_profile:
+      return "If the project is to keep figures for this profile, record them";
     case NextStep::record_slowdown:
       return "If the slowdown is intended, record it";
     case NextStep::record_cases:

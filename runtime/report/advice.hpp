@@ -11,11 +11,13 @@ namespace perfband {
 enum class NextStep {
   pair,            ///< No reference told the machine from the code.
   pair_with_main,  ///< This machine has no baselines.
+  keep_reference,  ///< It has none, though nothing was in doubt this time.
   look_at_shared,  ///< The partner never came near its record.
   run_again,
   steady_it,  ///< A figure is noisier than its band.
   explain,
   record_compiler,
+  record_profile,
   record_slowdown,
   record_cases,
   record_gain,

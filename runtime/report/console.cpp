@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
+#include "model/reason.hpp"
 #include "report/figures.hpp"
 #include "report/headline.hpp"
 #include "report/sections.hpp"
@@ -40,14 +42,37 @@ TableRow summary_row(const Finding& finding) {
 
 TableRow summary_row(const CaseRow& row) {
   std::string text = figure_name(row);
-  if (row.check != nullptr && change_of(*row.check)) {
+  const auto& notes = row.item->notes;
+  const auto drift = std::find_if(notes.begin(), notes.end(), [](const Note& note) {
+    return note.code == reason::Drifted::code;
+  });
+  if (row.verdict() == Verdict::drifted && drift != notes.end()) {
+    text += ": " + drift->text;
+  } else if (row.check != nullptr && change_of(*row.check)) {
     const CheckFigures figures = figures_of(*row.check);
-    text += fmt::format(": {} to {} ({})", figures.before, figures.measured, figures.change);
+    text += figures_give_change(*row.check)
+                ? fmt::format(": {} to {} ({})", figures.before, figures.measured, figures.change)
+                : ": " + figures.change;
   }
   const bool is_excused =
       fails(row.verdict(), false) && !fails(row.verdict(), row.result->advisory);
   return {std::string(name_of(row.verdict())), row.result->test,
           text + (is_excused ? ", advisory" : "")};
+}
+
+// ctest hides the output of a test that passes or is skipped. One command serves all such tests.
+std::string hidden_advice(const Review& review, const StepCommand& command_for) {
+  std::map<NextStep, const TestResult*> steps;
+  for (const TestResult& result : review.results) {
+    if (fails(result)) continue;
+    for (const NextStep step : next_steps(result)) {
+      if (step <= NextStep::keep_reference || step == NextStep::record_compiler)
+        steps.emplace(step, &result);
+    }
+  }
+  std::string text;
+  for (const auto& [step, result] : steps) text += advice_text(step, *result, command_for);
+  return text;
 }
 
 // Real line breaks are gone after printable(), so only the escape character itself is left.
@@ -121,7 +146,8 @@ std::string terminal_report(const Review& review, bool whole) {
   return text;
 }
 
-std::string summary_report(const Review& review, const std::string& more) {
+std::string summary_report(const Review& review, const std::string& more,
+                           const StepCommand& command_for) {
   constexpr std::size_t most_of_a_kind = 5;
   std::vector<TableRow> rows;
   std::size_t total = 0;
@@ -135,10 +161,13 @@ std::string summary_report(const Review& review, const std::string& more) {
     }
   }
   std::string text = verdict_line(review) + "\n";
-  if (rows.empty()) return text;
-  return fmt::format("{}{}{}Details: {}\n", text, aligned_table(rows, "lll"),
-                     total == rows.size() ? "" : fmt::format("And {} more. ", total - rows.size()),
-                     printable(more));
+  if (!rows.empty()) {
+    text +=
+        fmt::format("{}{}Details: {}\n", aligned_table(rows, "lll"),
+                    total == rows.size() ? "" : fmt::format("And {} more. ", total - rows.size()),
+                    printable(more));
+  }
+  return text + hidden_advice(review, command_for);
 }
 
 std::string annotations_report(const Review& review) {

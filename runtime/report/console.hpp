@@ -5,6 +5,7 @@
 #include "model/edit_plan.hpp"
 #include "model/history.hpp"
 #include "model/review.hpp"
+#include "report/test_output.hpp"
 
 namespace perfband {
 
@@ -12,7 +13,8 @@ namespace perfband {
 std::string terminal_report(const Review& review, bool whole);
 
 /// The few lines that end a local ctest run. `more` is the command that shows the rest.
-std::string summary_report(const Review& review, const std::string& more);
+std::string summary_report(const Review& review, const std::string& more,
+                           const StepCommand& command_for);
 
 /// GitHub workflow commands, within its limit of 10 errors and 10 warnings a step.
 std::string annotations_report(const Review& review);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <functional>
 #include <map>
 
@@ -36,6 +37,14 @@ CheckFigures figures_of(const Check& check, Pairing pairing) {
   }
   if (check.band.better == Better::higher) figures.band += ", higher is better";
   return figures;
+}
+
+bool figures_give_change(const Check& check) {
+  const auto change = change_of(check);
+  if (!check.scaled || !check.partner || !check.measured || !change) return true;
+  const auto plain = relative_change(*check.partner, *check.measured);
+  constexpr double rounding = 0.001;
+  return plain && std::abs(*plain - *change) <= check.band.tolerance / 2 + rounding;
 }
 
 std::string tally(const std::vector<CaseResult>& cases) {

@@ -20,6 +20,9 @@ struct CheckFigures {
 
 CheckFigures figures_of(const Check& check, Pairing pairing = Pairing::none);
 
+/// Whether dividing the two figures shown gives about the change, which a noisy pair's need not.
+bool figures_give_change(const Check& check);
+
 /// "2 regressed, 1 new, 14 pass", worst first.
 std::string tally(const std::vector<CaseResult>& cases);
 

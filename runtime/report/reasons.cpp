@@ -167,12 +167,13 @@ class Words {
         format_quantity(why.base, why.unit), format_quantity(why.limit, why.unit));
   }
   std::string operator()(reason::CannotDeclare) const {
-    return "the base has no baseline for it on this machine, so recording it cannot declare the "
-           "slowdown";
+    return "the base has no baseline for it on this machine, so recording it cannot make the "
+           "slowdown pass";
   }
   std::string operator()(const reason::Drifted& why) const {
-    return fmt::format("no slower than {}, but {} here against a baseline of {}", partner_,
+    return fmt::format("no slower than {}, but {}{} here against a baseline of {}", partner_,
                        format_quantity(why.own, why.unit),
+                       against_ == Against::reference ? " at best" : "",
                        format_quantity(why.committed, why.unit));
   }
   std::string operator()(reason::DriftNotForgiven) const {
@@ -205,8 +206,8 @@ class Words {
   }
   std::string operator()(const reason::LayoutOnly& why) const {
     return fmt::format(
-        "{} changed by {} as built, but by {} on fresh copies in other layouts, so the cause is "
-        "where its code lies in memory",
+        "{} changed by {} as built, but by {} on fresh copies in other layouts, so the first "
+        "figure came from noise or from where the code lies in memory",
         why.metric.empty() ? "it" : why.metric, format_change(why.as_built),
         format_change(why.over_layouts));
   }
@@ -295,8 +296,8 @@ class Words {
            "; use that build type, or update with PERFBAND_FORCE=1";
   }
   std::string operator()(const reason::NoProfile& why) const {
-    return fmt::format("there are no baselines for this machine yet: {} does not exist",
-                       why.folder);
+    return fmt::format("there are no baselines for this {} yet: {} does not exist",
+                       why.is_static ? "CUDA release" : "machine", why.folder);
   }
   std::string operator()(reason::NoCaseChosen) const {
     return "PERFBAND_CASES matches none of its cases";
@@ -328,10 +329,12 @@ class Words {
   }
   std::string operator()(const reason::CallChanged& /*why*/) const { return ""; }
   std::string operator()(const reason::FactChanged& why) const {
-    return fmt::format("the {} was {} and is now {}{}", why.key, why.before, why.now,
-                       why.is_other_release ? "; until an update records figures for this one, the "
-                                              "other's apply and may hide a slowdown"
-                                            : "");
+    return fmt::format("the {} was {} and is now {}", why.key, why.before, why.now);
+  }
+  std::string operator()(const reason::UnrecordedCompiler& why) const {
+    return (*this)(why.change) +
+           "; until an update records figures for this one, the other's apply and may hide a "
+           "slowdown";
   }
   std::string operator()(const reason::OnlyInBase& why) const {
     return "only the base has: " + join(why.names, ", ");
@@ -354,8 +357,7 @@ class Words {
            "reach the case, build with -falign-functions=64 and record again";
   }
   std::string operator()(reason::NoReference) const {
-    return "no kept reference applies, so a slower machine looks like slower code; `perfband "
-           "against` keeps one";
+    return "no kept reference applies, so a slower machine looks like slower code";
   }
 
   std::string operator()(const reason::PartnerFailed& why) const {
@@ -417,7 +419,7 @@ class Words {
         why.failure.empty() ? "" : ": " + why.failure);
   }
   std::string operator()(reason::ReferenceKept) const {
-    return "a copy of the program measured as it does, and is now a kept reference";
+    return "the program behind the baseline is now a kept reference";
   }
   std::string operator()(const reason::ReferenceUnusable& why) const {
     return "a kept reference cannot be used just now: " + why.cause;

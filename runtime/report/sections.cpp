@@ -177,7 +177,9 @@ std::string advice_on_cases(const std::vector<CaseRow>& rows) {
   const auto add = [&](NextStep step, const char* end) {
     if (steps.count(step) != 0) advice.push_back(fmt::format("{}{}.", advice_on(step), end));
   };
-  if (steps.count(NextStep::record_slowdown) + steps.count(NextStep::record_cases) > 0) {
+  if (steps.count(NextStep::record_slowdown) + steps.count(NextStep::record_cases) +
+          steps.count(NextStep::record_profile) >
+      0) {
     advice.emplace_back(
         "If this is intended, record it and commit the baselines: build `update-baselines` on "
         "that machine, or run `perfband accept` on these results.");

@@ -5,20 +5,26 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/reason.hpp"
 #include "report/figures.hpp"
 #include "report/terminal.hpp"
 
 namespace perfband {
 namespace {
 
-const char* basis_in_words(const TestResult& result) {
-  if (result.paired) return "paired with the base build";
-  const char* words = nullptr;
+std::string basis_in_words(const TestResult& result) {
+  const char* partner = result.paired ? "the base build" : nullptr;
+  bool has_baseline = false;
+  std::size_t alone = 0;
   for (const CaseResult& item : result.cases) {
-    if (item.pairing == Pairing::reference) return "paired with the kept reference";
-    if (!item.checks.empty() && item.checks[0].baseline) words = "against the baseline";
+    if (item.pairing == Pairing::reference) partner = "the kept reference";
+    if (item.checks.empty() || !item.checks[0].baseline) continue;
+    has_baseline = true;
+    if (item.pairing == Pairing::unpaired) ++alone;
   }
-  return words;
+  if (partner == nullptr) return has_baseline ? "against the baseline" : "";
+  return fmt::format("paired with {}{}", partner,
+                     alone == 0 ? "" : ", except for " + count_of(alone, "case"));
 }
 
 std::string headline(const TestResult& result) {
@@ -26,31 +32,12 @@ std::string headline(const TestResult& result) {
   if (!result.profile.empty()) line += " on " + result.profile;
   std::vector<std::string> remarks;
   if (!result.cases.empty()) remarks.push_back(tally(result.cases));
-  if (const char* basis = basis_in_words(result)) remarks.emplace_back(basis);
+  if (const auto basis = basis_in_words(result); !basis.empty()) remarks.push_back(basis);
   if (partner_failed(result)) remarks.emplace_back("its partner failed every case");
   if (result.partial) remarks.emplace_back("partial run");
   if (!fails(result) && fails(result.verdict, false))
     remarks.emplace_back("advisory, so it passes");
   return line + (remarks.empty() ? "" : " (" + join(remarks, "; ") + ")") + "\n";
-}
-
-std::string advice(const TestResult& result, const StepCommand& command_for) {
-  std::string text;
-  for (const NextStep step : next_steps(result)) {
-    if (step == NextStep::run_again || step == NextStep::steady_it) {
-      text += fmt::format("{}.\n", advice_on(step));
-      continue;
-    }
-    const std::string command = command_for(step);
-    if (command.empty()) continue;
-    // A kernel that has only grown need not be slower.
-    const bool has_grown = step == NextStep::record_slowdown && result.kind == TestKind::kernels;
-    const bool records = step == NextStep::look_at_shared || step >= NextStep::record_compiler;
-    text +=
-        fmt::format("{}{}:\n  {}\n", has_grown ? "If this is intended, record it" : advice_on(step),
-                    records ? " and commit the baseline" : "", printable(command));
-  }
-  return text;
 }
 
 std::string xml_attribute(const std::string& text) {
@@ -60,6 +47,11 @@ std::string xml_attribute(const std::string& text) {
 
 std::string check_name_in(const std::string& name, const Check& check) {
   return check.metric.empty() ? name : name + " " + check.metric;
+}
+
+bool has_puzzling_times(const CaseResult& item) {
+  return !has_code(item.notes, reason::Allowance::code) &&
+         !std::all_of(item.checks.begin(), item.checks.end(), figures_give_change);
 }
 
 void add_case_rows(const CaseResult& item, std::vector<TableRow>& rows) {
@@ -97,6 +89,12 @@ std::string case_table(const std::vector<CaseResult>& cases) {
   std::vector<TableRow> rows{{"verdict", "case", "baseline", paired ? "base" : "reference",
                               "measured", "change", "band", "interval"}};
   std::string notes;
+  if (std::any_of(cases.begin(), cases.end(), has_puzzling_times)) {
+    notes = fmt::format(
+        "  Each time is a median over the whole run. The change compares the sides moment by "
+        "moment{}.\n",
+        paired ? "" : ", and counts from the baseline");
+  }
   for (const CaseResult* item : order) {
     add_case_rows(*item, rows);
     for (const auto& note : texts_of(item->notes))
@@ -115,7 +113,22 @@ std::string case_table(const std::vector<CaseResult>& cases) {
   return aligned_table(rows, alignment) + (notes.empty() ? "" : "\n" + notes);
 }
 
+std::string advice_text(NextStep step, const TestResult& result, const StepCommand& command_for) {
+  if (step == NextStep::run_again || step == NextStep::steady_it)
+    return fmt::format("{}.\n", advice_on(step));
+  const std::string command = command_for(step, result);
+  if (command.empty()) return "";
+  // A kernel that has only grown need not be slower.
+  const bool has_grown = step == NextStep::record_slowdown && result.kind == TestKind::kernels;
+  const bool records = step == NextStep::look_at_shared || step >= NextStep::record_compiler;
+  return fmt::format("{}{}:\n  {}\n",
+                     has_grown ? "If this is intended, record it" : advice_on(step),
+                     records ? " and commit the baseline" : "", printable(command));
+}
+
 std::string test_output(const TestResult& result, const StepCommand& command_for) {
+  std::string advice;
+  for (const NextStep step : next_steps(result)) advice += advice_text(step, result, command_for);
   std::string notes;
   for (const auto& [what, before, after] : result.loosenings) {
     const std::string change = before.empty() ? "" : fmt::format(", from {} to {}", before, after);
@@ -123,7 +136,7 @@ std::string test_output(const TestResult& result, const StepCommand& command_for
   }
   for (const auto& note : texts_of(result.notes)) notes += printable_lines("note: " + note, "  ");
   std::string text = headline(result) + printable_lines(result.message, "  ");
-  for (const auto& part : {case_table(result.cases), notes, advice(result, command_for)}) {
+  for (const auto& part : {case_table(result.cases), notes, advice}) {
     if (!part.empty()) text += "\n" + part;
   }
   return text;

@@ -9,7 +9,10 @@
 namespace perfband {
 
 /// The command that takes a step, or "" if there is none.
-using StepCommand = std::function<std::string(NextStep)>;
+using StepCommand = std::function<std::string(NextStep, const TestResult&)>;
+
+/// A step in words, and its command. Empty if it needs a command, and there is none.
+std::string advice_text(NextStep step, const TestResult& result, const StepCommand& command_for);
 
 /// The cases, worst first: verdict, name, baseline, measured, change and band, then their notes.
 std::string case_table(const std::vector<CaseResult>& cases);

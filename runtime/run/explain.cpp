@@ -69,6 +69,14 @@ std::string explain_case(const TestTree& tree, const std::string& test, std::str
   tree.require_test(test);
   RunSettings settings = RunSettings::from_environment();
   settings.purpose = Purpose::check;
+  // What is to be explained is the last run's verdict.
+  if (settings.partner == PartnerChoice::kept_reference && exists(tree.result_path(test))) {
+    const std::string base = load_result(tree.result_path(test)).base;
+    if (!base.empty() && std::filesystem::exists(base)) {
+      settings.base = base;
+      settings.partner = PartnerChoice::base;
+    }
+  }
   PreparedTest prepared(tree, settings, test);
   if (prepared.spec.kind == TestKind::kernels) {
     throw Error("{} times nothing, and its own output says what changed in each kernel", test);
@@ -85,9 +93,9 @@ std::string explain_case(const TestTree& tree, const std::string& test, std::str
   const Sides sides = prepared.pair_up();
   if (!sides.partner()) {
     throw Error(
-        "{} has no kept reference to be compared with; run `perfband against` first, or name a "
+        "{} has no earlier program to be compared with; run `perfband against{}` first, or name a "
         "build of the earlier code in PERFBAND_BASE",
-        test);
+        test, prepared.situation.baseline ? "" : " main");
   }
   const std::string partner = prepared.base.spec ? "base" : "reference";
   const std::string text =

@@ -59,15 +59,15 @@ std::string update_command(NextStep step, const TestTree& tree, const TestResult
 }  // namespace
 
 std::string command_for(NextStep step, const TestTree& tree, const TestResult& result) {
-  const bool pairs = step == NextStep::pair || step == NextStep::pair_with_main;
+  const bool pairs = step <= NextStep::keep_reference;
   if (!pairs && step != NextStep::explain) return update_command(step, tree, result);
   if (pairs && tree.manifest_head().source_dir.empty()) return "";
   CommandWords words = preset_words(result);
   if (step == NextStep::explain) {
-    if (!result.base.empty()) words.push_back("PERFBAND_BASE=" + shell_word(result.base));
     words.push_back(own_command() + " explain " + result.test);
   } else {
-    words.push_back(own_command() + (step == NextStep::pair ? " against" : " against main"));
+    words.push_back(own_command() +
+                    (step == NextStep::pair_with_main ? " against main" : " against"));
   }
   words.push_back("--build " + shell_word(tree.root().string()));
   return with_config(words, tree);

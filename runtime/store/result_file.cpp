@@ -135,6 +135,7 @@ std::string result_text(const TestResult& result) {
              {"measured_with", result.measured_with},
              {"seconds", result.seconds}};
   put_codes(result.notes, facts);
+  if (!result.base.empty()) facts["base"] = result.base;
   if (!result.origin.empty()) facts["origin"] = result.origin;
   if (!result.message_code.empty()) facts["message_code"] = result.message_code;
   for (const auto& [what, before, after] : result.loosenings) {
@@ -161,6 +162,7 @@ TestResult parse_result(std::string text, const std::string& name) {
   }
   result.run_id = root.text_at("run_id");
   result.baseline_digest = root["baseline_digest"].text();
+  result.base = root.text_at("base");
   result.origin = root.text_at("origin");
   result.verdict = read_verdict(root);
   result.message = root.text_at("message");

@@ -50,14 +50,15 @@ class Host(ProjectTest):
     def test_the_advised_command_lists_the_planted_function_first(self):
         done = self.project.perfband("run", self.project.build_dir, "t")
         [command] = [line for line in done.stdout.splitlines() if " explain " in line]
-        done = self.project.run("sh", "-c", command)
-        self.assert_passes(done, "hurt in t", "One iteration took")
+        # The last run's result names the base.
+        done = self.project.run("sh", "-c", command, PERFBAND_BASE="")
+        self.assert_passes(done, "hurt in t", "One iteration took", "in the base")
         self.assertRegex(done.stdout, r"take longer:\n.* function\n.* planted_part")
 
     def test_what_stands_in_its_way_is_named_with_the_cure(self):
         self.assert_fails(self.explain("u"), "has no perf test 'u'")
         self.assert_fails(self.explain("t"), "run it, or name a case")
-        self.assert_fails(self.explain("t", "hurt", PERFBAND_BASE=""), "run `perfband against`")
+        self.assert_fails(self.explain("t", "hurt", PERFBAND_BASE=""), "`perfband against main`")
         tools = self.project.root / "tools"
         tools.mkdir()
         self.assert_fails(self.explain("t", "hurt", PATH=tools), "install linux-perf")

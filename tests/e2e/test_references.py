@@ -80,7 +80,7 @@ class References(ProjectTest):
         path.write_text(first)
         self.assert_fails(project.ctest(MACHINE=0.5), "+14.5%", "kept reference")
         path.write_text(first.replace("100.0 us", "90 us"))
-        self.assert_fails(project.ctest(), "against the baseline", "`perfband against`")
+        self.assert_fails(project.ctest(), "against the baseline", "perfband against --build")
 
         for microseconds in (200, 300, 400, 500, 600):
             self.costs(microseconds)

@@ -57,6 +57,10 @@ class TeamTest(PairTest):
     def run_test(self, **env):
         return self.project.perfband("run", self.project.build_dir, "t", **env)
 
+    def quiet_ctest(self):
+        """Shows nothing of a test that passes, so any advice is the summary's."""
+        return self.project.run("ctest", "--test-dir", self.project.build_dir)
+
     def follow(self, done, step=-1):
         """Runs one of the commands that were advised."""
         return self.project.run("sh", "-c", re.findall(r":\n  (\S.*)", done.stdout)[step])
@@ -84,7 +88,8 @@ class Pairing(TeamTest):
 
         done = self.run_test(MACHINE=1.3)
         self.assertEqual(self.project.verdicts("t"), {"a": "unsteady", "b": "pass"})
-        self.assert_fails(done, "the machine may have caused this", "perfband against")
+        self.assert_fails(done, "the machine may have caused this", "perfband against",
+                          "paired with the kept reference, except for 1 case")
         self.assertNotIn("update-baselines", done.stdout)
         self.assert_passes(self.follow(done))
         self.assert_still_paired(a=200, b=100)
@@ -99,6 +104,19 @@ class Pairing(TeamTest):
         self.cases(a=400, b=100)
         shutil.rmtree(self.project.build_dir / "perfband/references")
         self.assert_verdict("regressed", self.run_test())
+
+    def test_a_pass_with_no_reference_says_how_to_get_one(self):
+        shutil.rmtree(self.project.build_dir / "perfband/references")
+        done = self.quiet_ctest()
+        self.assert_passes(done, "To get a kept reference")
+        self.assert_passes(self.follow(done))
+        self.assertNotIn("perfband against", self.quiet_ctest().stdout)
+        self.assert_still_paired(a=100, b=100)
+
+    def test_an_update_that_may_have_recorded_the_machine_does_not_say_to_commit_it(self):
+        shutil.rmtree(self.project.build_dir / "perfband/references")
+        self.cases(a=130, b=100)
+        self.assert_passes(self.project.update(), "restore it", "Read the warnings before you")
 
     def test_an_update_of_the_very_same_program_does_not_record_the_machine(self):
         shutil.rmtree(self.project.build_dir / "perfband/references")
@@ -145,6 +163,7 @@ class Pairing(TeamTest):
         self.assertEqual(done.returncode, 77)
         self.assert_says(done, "needs no baselines", "perfband against main")
         self.assert_verdict("regressed", self.follow(done, 0))
+        self.assert_verdict("regressed", self.follow(self.quiet_ctest()))
 
     def test_update_chooses_tests_and_cases_and_can_force(self):
         def update(*flags):
@@ -202,6 +221,8 @@ class Compilers(TeamTest):
         self.use_compiler("14.0.6", 0.5)
         done = self.run_test()
         self.assert_verdict("improved", done, "may hide a slowdown")
+        done = self.quiet_ctest()
+        self.assert_passes(done, "can hide a slowdown")
         self.assert_passes(self.follow(done))
         self.cases(a=150, b=100)
         self.assert_verdict("regressed", self.run_test(), "+50.0%")

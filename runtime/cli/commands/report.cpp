@@ -5,6 +5,8 @@
 #include "report/html.hpp"
 #include "report/json_output.hpp"
 #include "report/markdown.hpp"
+#include "run/next_commands.hpp"
+#include "run/preset_calls.hpp"
 
 namespace perfband {
 namespace {
@@ -20,6 +22,18 @@ std::string command_for_details(const CollectOptions& options) {
   return command;
 }
 
+// Results that are not those of one build have no command to go on with.
+StepCommand commands_in(const CollectOptions& options) {
+  return [options](NextStep step, TestResult result) -> std::string {
+    if (options.folders.size() != 1) return "";
+    const Path root = std::filesystem::weakly_canonical(options.folders[0]);
+    const TestTree tree(root, options.configuration);
+    if (!exists(tree.spec_path(result.test))) return "";
+    result.preset_settings = with_presets(tree.spec(result.test), tree).preset_settings;
+    return command_for(step, tree, result);
+  };
+}
+
 ReportWriter report_writer(const std::string& format, std::size_t limit,
                            const CollectOptions& options) {
   const std::map<std::string, ReportWriter> writers{
@@ -29,7 +43,7 @@ ReportWriter report_writer(const std::string& format, std::size_t limit,
       {"json", json_report},
       {"annotations", annotations_report},
       {"summary", [options](const Review& review) {
-         return summary_report(review, command_for_details(options));
+         return summary_report(review, command_for_details(options), commands_in(options));
        }}};
   if (writers.count(format) != 0) return writers.at(format);
   throw Error("--format '{}' is not terminal, markdown, html, json, annotations or summary",

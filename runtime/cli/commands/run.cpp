@@ -60,8 +60,9 @@ int run_one_test(const TestTree& tree, const std::string& test) {
     status = exit_status::unusable;
   }
   result.seconds = monotonic_seconds() - start;
-  fmt::print("{}",
-             test_output(result, [&](NextStep step) { return command_for(step, tree, result); }));
+  fmt::print("{}", test_output(result, [&](NextStep step, const TestResult& of) {
+               return command_for(step, tree, of);
+             }));
   if (is_dashboard_run(tree)) fmt::print("{}", cdash_measurements(result));
   write_file_atomically(tree.result_path(test), result_text(result));
   return status;

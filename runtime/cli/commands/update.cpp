@@ -26,6 +26,7 @@ struct UpdateTotals {
   std::size_t skipped = 0;
   std::size_t refused = 0;
   std::size_t undecided = 0;
+  bool may_hold_noise = false;
 };
 
 void say_now(const std::string& text, std::string_view indent = "  ") {
@@ -89,6 +90,7 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
     for (const auto& text : item.warnings) say_now("warning: " + item.name + ": " + text);
   }
   if (steps.count(NextStep::pair) != 0) {
+    totals.may_hold_noise = totals.may_hold_noise || !plan.edits.empty();
     say_now(plan.edits.empty()
                 ? fmt::format("Run `perfband against`, which tells the machine from the code. If "
                               "the machine's new speed is right, update with {}.",
@@ -156,7 +158,9 @@ int update_baselines(const TestTree& tree, const UpdateRequest& request) {
   fmt::print("{} measured, {} written, {} skipped, {} with something not recorded.{}\n",
              count_of(totals.measured, "test"), count_of(totals.written, "file"), totals.skipped,
              totals.refused + totals.undecided,
-             totals.written > 0 ? " Review the diff and commit it." : "");
+             totals.may_hold_noise ? " Read the warnings before you commit."
+             : totals.written > 0  ? " Review the diff and commit it."
+                                   : "");
   const bool is_done = totals.refused == 0 && (totals.undecided == 0 || totals.written > 0);
   return is_done ? exit_status::passed : exit_status::failed;
 }

@@ -68,7 +68,7 @@ class StaticTest : public testing::Test {
 
   Verdict verdict_of(const Kernels& kernels) { return check(kernels).verdict; }
   std::string output_of(const Kernels& kernels) {
-    return test_output(check(kernels), [](NextStep) { return "update"; });
+    return test_output(check(kernels), [](NextStep, const TestResult&) { return "update"; });
   }
 
   /// Returns what the diff lists as loosening.

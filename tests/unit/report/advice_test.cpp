@@ -1,6 +1,7 @@
 #include "report/advice.hpp"
 
 #include "model/reason.hpp"
+#include "report/test_output.hpp"
 #include "support.hpp"
 
 namespace perfband {
@@ -35,6 +36,15 @@ TEST(Advice, AnUnsteadyCaseDoesNotHideHowToRecordAnother) {
   EXPECT_THAT(steps_for({case_judged(Verdict::regressed), case_judged(Verdict::unsteady),
                          case_judged(Verdict::new_case)}),
               ElementsAre(NextStep::run_again, NextStep::record_slowdown));
+}
+
+TEST(Advice, ATableSaysWhyItsTimesDoNotGiveItsChange) {
+  CaseResult item = case_judged(Verdict::pass);
+  item.pairing = Pairing::reference;
+  item.checks = {{"", "s", 100, 121, std::nullopt, {0.05}, Verdict::pass, 120, 101}};
+  EXPECT_THAT(case_table({item}), testing::Not(HasSubstr("moment by moment")));
+  item.checks[0].measured = 150;
+  EXPECT_THAT(case_table({item}), HasSubstr("moment by moment"));
 }
 
 }  // namespace
