@@ -33,10 +33,11 @@ std::vector<Path> code_files_of(const TestSpec& call) {
   return files;
 }
 
-FreshCopy::FreshCopy(const TestSpec& call, std::size_t shift) try {
+FreshCopy::FreshCopy(const TestSpec& call, const NextShift& next_shift) try {
   static std::size_t copies_made = 0;
   for (const Path& original : code_files_of(call)) {
     const MappedFile file(original);
+    const std::size_t shift = next_shift();
     const auto shifted = shift == 0 ? std::nullopt : shifted_binary(file.bytes(), shift);
     is_shifted_ = is_shifted_ || shifted;
     const Path& copy = files_.emplace_back(draft_beside(original, ++copies_made)).path;

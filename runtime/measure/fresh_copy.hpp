@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <vector>
 
@@ -13,11 +14,14 @@ namespace perfband {
 /// program is compiled and the project's. `call` must have its own environment.
 std::vector<Path> code_files_of(const TestSpec& call);
 
+/// By how many bytes to shift the next file. An edit moves one file's code against another's too.
+using NextShift = std::function<std::size_t()>;
+
 /// New files for that code, shifted by some bytes where it can be. Each lies beside its original,
 /// so that it finds what that finds, until this is destroyed. Throws RunFailure if one cannot.
 class FreshCopy {
  public:
-  FreshCopy(const TestSpec& call, std::size_t shift);
+  FreshCopy(const TestSpec& call, const NextShift& next_shift);
 
   [[nodiscard]] bool is_shifted() const { return is_shifted_; }
   /// Makes a launch of the call run the copies.

@@ -52,7 +52,7 @@ std::size_t LayoutRounds::next_shift() {
 
 std::optional<std::vector<Reading>> LayoutRounds::read_copies(const std::vector<std::string>& names,
                                                               Order order) try {
-  sides_ = sides_.freshly_copied(next_shift(), next_shift());
+  sides_ = sides_.freshly_copied([this] { return next_shift(); });
   const bool is_shifted = sides_.candidate().is_shifted() && sides_.partner()->is_shifted();
   std::vector<Reading> readings = sampler_.next_round(names, order);
   if (!sides_.partner()) return std::nullopt;

@@ -46,9 +46,9 @@ Program Program::alike(TestSpec spec) const {
   return other;
 }
 
-Program Program::freshly_copied(std::size_t shift) const {
+Program Program::freshly_copied(const NextShift& next_shift) const {
   Program other = *this;
-  other.copy_ = std::make_shared<const FreshCopy>(spec_, shift);
+  other.copy_ = std::make_shared<const FreshCopy>(spec_, next_shift);
   return other;
 }
 

@@ -35,8 +35,8 @@ class Program {
   /// references. Other programs still run all theirs.
   void narrow_to(const NameFilter& chosen);
 
-  /// The same program, run from new files in which its code is shifted by that many bytes.
-  [[nodiscard]] Program freshly_copied(std::size_t shift) const;
+  /// The same program, run from new files in which its code is shifted.
+  [[nodiscard]] Program freshly_copied(const NextShift& next_shift) const;
   [[nodiscard]] bool is_shifted() const { return copy_ && copy_->is_shifted(); }
 
   /// One fresh process. It may report more cases than `selectors` (empty for all) asks for.

@@ -118,10 +118,14 @@ class Rounds {
     add(sampler_.next_round(names_where(is_wanted), order), order);
   }
 
-  // A slowdown may need the cases that ran with it, so they run in the other layouts too.
+  // A slowdown may need the cases that ran before it, so they run in the other layouts too.
   void measure_in_next_layout() {
     std::set<const RoundPlan*> rounds;
-    for (const auto& entry : open_) rounds.insert(entry.second.last_as_built.get());
+    std::size_t last = 0;
+    for (const auto& [name, item] : open_) {
+      rounds.insert(item.last_as_built.get());
+      last = std::max(last, item.index);
+    }
     std::set<std::string> wanted;
     Order order = Order::any;
     for (const RoundPlan* round : rounds) {
@@ -129,8 +133,10 @@ class Rounds {
       if (round->order != Order::any) order = round->order;
     }
     paused_ = 0;
-    auto readings = layouts_.next_round(
-        names_where([&](std::size_t index) { return wanted.count(all_[index]) != 0; }), order);
+    auto readings = layouts_.next_round(names_where([&](std::size_t index) {
+                                          return index <= last && wanted.count(all_[index]) != 0;
+                                        }),
+                                        order);
     if (readings) return add(*std::move(readings), order);
     for (const auto& name :
          names_where([&](std::size_t index) { return open_.count(all_[index]) != 0; })) {

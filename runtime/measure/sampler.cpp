@@ -17,10 +17,10 @@ void Sides::with_partner(const std::function<void(const Program&)>& action) {
   }
 }
 
-Sides Sides::freshly_copied(std::size_t own_shift, std::size_t partners_shift) const {
+Sides Sides::freshly_copied(const NextShift& next_shift) const {
   Sides copies = *this;
-  copies.candidate_ = candidate_.freshly_copied(own_shift);
-  copies.partner_ = partner_.value().freshly_copied(partners_shift);
+  copies.candidate_ = candidate_.freshly_copied(next_shift);
+  copies.partner_ = partner_.value().freshly_copied(next_shift);
   return copies;
 }
 

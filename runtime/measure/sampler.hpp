@@ -28,8 +28,8 @@ class Sides {
   /// change under test may be the fix.
   void with_partner(const std::function<void(const Program&)>& action);
 
-  /// Both sides from new files, in which their code is shifted by that many bytes.
-  [[nodiscard]] Sides freshly_copied(std::size_t own_shift, std::size_t partners_shift) const;
+  /// Both sides from new files, in which their code is shifted.
+  [[nodiscard]] Sides freshly_copied(const NextShift& next_shift) const;
 
   bool are_identical = false;
   double patience = HUGE_VAL;  ///< For the answer of a process that takes turns, in seconds.

@@ -86,6 +86,16 @@ class Layouts(PairTest):
                 self.assertNotIn("merely moved", done.stdout)
                 self.assert_no_copy_is_left()
 
+    def test_a_library_is_also_shifted_against_its_program(self):
+        # Each run notes how far apart the two lie within a page.
+        project = self.start_placed(
+            'getenv("LOG") && strstr(argv[0], ".tmp") ? fprintf(fopen(getenv("LOG"), "a"), '
+            '"%lu\\n", ((unsigned long)hot - (unsigned long)main) % 4096) > 0 : 1', IN_LIBRARY)
+        self.edit(115, 0)
+        log = project.root / "distances"
+        self.assert_verdict("regressed", project.ctest(LOG=log))
+        self.assertGreater(len(set(log.read_text().split())), 2)
+
     def test_a_lucky_layout_is_not_recorded_as_a_gain(self):
         project = self.start_placed("quarter(hot) == 1 ? 0.87 : 1")
         self.edit(100, 16)
