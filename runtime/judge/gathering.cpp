@@ -14,8 +14,10 @@ double value_of(const Case& measured, const std::string& metric) {
   return metric.empty() ? measured.median.value() : measured.metrics.at(metric);
 }
 
+double quickest(const Case& measured) { return measured.quickest_turn.value_or(*measured.median); }
+
 void keep_best(const Case& measured, Better better, std::optional<double>& best) {
-  const double figure = measured.quickest_turn.value_or(*measured.median);
+  const double figure = quickest(measured);
   if (!best || (figure < *best) == (better == Better::lower)) best = figure;
 }
 
@@ -44,7 +46,7 @@ std::optional<LayoutEvidence> layouts_of(const Situation& situation, const CaseB
   if (!main.partner_best || (!value.metric.empty() && quantile(own, 0) == quantile(own, 1)))
     return std::nullopt;
   LayoutEvidence layouts;
-  std::array<std::optional<double>, layout_count> best;
+  std::array<std::vector<double>, layout_count> partners;
   double seconds = 0;
   for (const Reading* reading : on_copies) {
     if (!reading->partner || flaw_of(reading->candidate, basis.policy) ||
@@ -53,20 +55,22 @@ std::optional<LayoutEvidence> layouts_of(const Situation& situation, const CaseB
     const double ratio = ratio_in(*reading, value.metric);
     if (!std::isfinite(ratio)) return std::nullopt;
     layouts.ratios.at(reading->layout->index).push_back(ratio);
-    keep_best(*reading->partner, main.band.better, best.at(reading->layout->index));
+    partners.at(reading->layout->index).push_back(quickest(*reading->partner));
     seconds += reading->seconds;
   }
   layouts.out_of_budget = seconds >= situation.budget;
-  // The machine's speed varies, so a copy need only fall among its original's times.
+  // The machine's speed varies, so a copy's times need only overlap its original's.
   const Band margin{faithful_copy_margin, 0, main.band.better};
-  layouts.is_faithful = std::all_of(best.begin(), best.end(), [&](const auto& figure) {
-    const auto is_past = [&](double original, Position side) {
-      return locate(original, *figure, margin) == side;
+  const auto is_like_original = [&](const std::vector<double>& figures) {
+    const auto always_is = [&](Position side, double original) {
+      return std::all_of(figures.begin(), figures.end(),
+                         [&](double figure) { return locate(original, figure, margin) == side; });
     };
-    return figure && !is_past(median(main.partner.values), Position::worse) &&
-           !(is_past(*main.partner_best, Position::better) &&
-             is_past(main.partner_committed.value_or(*main.partner_best), Position::better));
-  });
+    return !always_is(Position::worse, median(main.partner.values)) &&
+           !(always_is(Position::better, *main.partner_best) &&
+             always_is(Position::better, main.partner_committed.value_or(*main.partner_best)));
+  };
+  layouts.is_faithful = std::all_of(partners.begin(), partners.end(), is_like_original);
   return layouts;
 }
 

@@ -8,9 +8,14 @@ namespace {
 
 // A cycle is one round in each layout.
 constexpr std::size_t fewest_cycles_to_overturn = 3;
+// Layouts scatter so widely that fewer would confirm moved code by chance.
+constexpr std::size_t fewest_unanimous_cycles = 2;
+constexpr std::size_t fewest_cycles_to_confirm = 5;
 constexpr std::size_t most_cycles = 25;
 // A figure at the band's edge would use up the whole budget.
 constexpr std::size_t rounds_before_layouts = 9;
+// Calls into a shared library move by nearly this much, however tight the band is.
+constexpr double rare_layout_effect = 0.2;
 
 // Moved code gains in one layout what it loses in another, so the mean is what the edit costs.
 double over_layouts(const std::vector<double>& figures, Position suspected, const Bounds& bounds) {
@@ -33,7 +38,7 @@ Position leaning_of(double figure, Bounds bounds) {
 
 bool may_be_layout(const Series& as_built, const Bounds& bounds) {
   Bounds wide = bounds;
-  wide.band.tolerance += largest_layout_effect;
+  wide.band.tolerance = std::max(wide.band.tolerance + largest_layout_effect, rare_layout_effect);
   if (as_built.rule != StoppingRule::paired ||
       position_of(median(as_built.values), wide) != Position::inside)
     return false;
@@ -54,7 +59,12 @@ std::variant<double, HoldsInLayouts, AwaitsLayouts> figure_over_layouts(
   }
   const Position suspected = leaning_of(as_built, bounds);
   const auto holds = [&](double figure) { return position_of(figure, bounds) == suspected; };
-  if (std::all_of(medians.begin(), medians.end(), holds)) return HoldsInLayouts{};
+  const auto always_holds = [&](const std::vector<double>& ratios) {
+    return holds(anchor * quantile(ratios, 0)) && holds(anchor * quantile(ratios, 1));
+  };
+  if (cycles >= fewest_unanimous_cycles &&
+      std::all_of(evidence.ratios.begin(), evidence.ratios.end(), always_holds))
+    return HoldsInLayouts{};
   if (cycles < fewest_cycles_to_overturn) return AwaitsLayouts{};
 
   const double figure = over_layouts(medians, suspected, bounds);
@@ -67,7 +77,7 @@ std::variant<double, HoldsInLayouts, AwaitsLayouts> figure_over_layouts(
   const Interval interval = quantile_interval(of_cycles, 0.5);
   const bool is_clear = holds(interval.low) == holds(figure) &&
                         holds(interval.high) == holds(figure) &&
-                        (evidence.is_faithful || holds(figure));
+                        (holds(figure) ? cycles >= fewest_cycles_to_confirm : evidence.is_faithful);
   if (!is_clear && cycles < most_cycles && !evidence.out_of_budget) return AwaitsLayouts{};
   if (holds(figure) || !evidence.is_faithful) return HoldsInLayouts{};
   return position_of(figure, bounds) == Position::inside ? figure : bounds.limit;

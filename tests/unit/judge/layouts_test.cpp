@@ -14,7 +14,7 @@ struct LayoutTrial {
 
 // At a 2% band. All changes are in percent, and so is the noise of one round.
 LayoutTrial judge_in_layouts(double as_built, const Changes& on_copies, double noise = 0,
-                             unsigned seed = 1) {
+                             unsigned seed = 1, double first_copies_time = 1) {
   Situation situation = situation_with(1);
   situation.policy.tolerance = situation.baseline->policy.tolerance = 0.02;
   situation.partner = reference_at(1, 1);
@@ -26,8 +26,9 @@ LayoutTrial judge_in_layouts(double as_built, const Changes& on_copies, double n
   std::size_t copies = 0;
   for (MeasureAgain wish;;) {
     const double change = wish.in_next_layout ? on_copies.at(copies % layout_count) : as_built;
+    const double time = wish.in_next_layout && copies < layout_count ? first_copies_time : 1;
     Reading& reading = evidence.emplace_back(
-        Reading{timed(1 + (change + noise * scatter(random)) / 100), timed(1)});
+        Reading{timed(time * (1 + (change + noise * scatter(random)) / 100)), timed(time)});
     reading.seconds = 0.05;
     if (wish.in_next_layout) reading.layout = {copies++ % layout_count, true};
     const auto answer = judge_case(situation, basis, evidence);
@@ -44,6 +45,8 @@ TEST(Layouts, TheMeanOverAllDecidesUnlessOnlyOneIsSlower) {
   EXPECT_EQ(verdict_in_layouts(5, {5, 5, -5, -5}), Verdict::pass);
   EXPECT_EQ(verdict_in_layouts(3, {3, 3, 3, -9}), Verdict::pass);
   EXPECT_EQ(verdict_in_layouts(11, {11, 0, 0, 0}), Verdict::pass);
+  EXPECT_EQ(verdict_in_layouts(17, {0, 0, 0, 0}), Verdict::pass);
+  EXPECT_EQ(verdict_in_layouts(17, {17, 17, 17, 17}), Verdict::regressed);
   EXPECT_EQ(verdict_in_layouts(8, {0, 0, 0, 0}), Verdict::pass);
   EXPECT_EQ(verdict_in_layouts(-5, {-5, 5, 0, 0}), Verdict::pass);
   EXPECT_EQ(verdict_in_layouts(3, {-9, -9, -9, -9}), Verdict::pass);
@@ -52,12 +55,12 @@ TEST(Layouts, TheMeanOverAllDecidesUnlessOnlyOneIsSlower) {
   EXPECT_EQ(verdict_in_layouts(-5, {-5, -5, -5, -5}), Verdict::improved);
 }
 
-TEST(Layouts, CostNothingForAPassOrALargeSlowdownAndOneCycleForAPlainOne) {
+TEST(Layouts, CostNothingForAPassOrALargeSlowdownAndTwoCyclesForAPlainOne) {
   EXPECT_EQ(judge_in_layouts(1, {}).rounds_on_copies, 0U);
-  const LayoutTrial large = judge_in_layouts(13, {});
+  const LayoutTrial large = judge_in_layouts(21, {});
   EXPECT_EQ(large.judged.result.verdict, Verdict::regressed);
   EXPECT_EQ(large.rounds_on_copies, 0U);
-  EXPECT_EQ(judge_in_layouts(5, {5, 5, 5, 5}).rounds_on_copies, layout_count);
+  EXPECT_EQ(judge_in_layouts(5, {5, 5, 5, 5}).rounds_on_copies, 2 * layout_count);
 }
 
 TEST(Layouts, NoiseNeitherExcusesASlowdownNorFailsMovedCode) {
@@ -74,6 +77,20 @@ TEST(Layouts, NoiseNeitherExcusesASlowdownNorFailsMovedCode) {
   }
   EXPECT_GE(caught, 196);
   EXPECT_GE(passed, 198);
+}
+
+TEST(Layouts, AMomentAtAnotherSpeedDoesNotDiscreditTheCopies) {
+  for (const double time : {0.5, 2.0}) {
+    EXPECT_EQ(judge_in_layouts(8, {}, 0, 1, time).judged.result.verdict, Verdict::pass) << time;
+  }
+}
+
+TEST(Layouts, WideScatterDoesNotConfirmMovedCodeByChance) {
+  int confirmed = 0;
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    if (judge_in_layouts(12, {}, 5, seed).judged.result.verdict == Verdict::regressed) ++confirmed;
+  }
+  EXPECT_LE(confirmed, 2);
 }
 
 TEST(Pairs, APassIsBorderlineOnlyIfItsIntervalReachesPastTheBand) {
