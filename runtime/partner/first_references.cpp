@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "measure/call_environment.hpp"
 #include "os/mapped_file.hpp"
 #include "partner/reference_call.hpp"
 #include "partner/side.hpp"

@@ -1,5 +1,7 @@
 #include "report/sections.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>

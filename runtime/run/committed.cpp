@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/release.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {
