@@ -13,6 +13,9 @@ namespace perfband {
 /// What a case is compared with. A pair whose partner gives no figure falls back to `baseline`.
 enum class Against { nothing, baseline, base, reference, file };
 
+/// Whether a test's pair can be measured on fresh copies of its files, or already is.
+enum class OtherLayouts { impossible, possible, begun };
+
 struct CaseBasis {
   Against against = Against::nothing;
   std::optional<Expectation> committed;
@@ -22,7 +25,7 @@ struct CaseBasis {
   Policy policy;
   StoppingRule alone = StoppingRule::exact;  ///< For its own figures.
   std::size_t suite_size = 1;
-  bool has_other_layouts = false;  ///< The pair can be measured on fresh copies of its files.
+  OtherLayouts other_layouts = OtherLayouts::impossible;
 };
 
 /// `first` is the case as its first round gave it.

@@ -58,8 +58,8 @@ class CaseJudge {
       again.order = Order::after_earlier_cases;
       judged = decide_in_order(*change);
     }
-    again.in_next_layout = awaits_layouts_;
-    if (!judged && !awaits_layouts_) judged = spoiled_for_good();
+    again.in_next_layout = next_round_ == NextRound::in_next_layout;
+    if (!judged && !again.in_next_layout) judged = spoiled_for_good();
     if (judged) return *std::move(judged);
     return again;
   }
@@ -162,9 +162,12 @@ class CaseJudge {
     const SortedReadings sorted{readings, on_copies_, seconds, is_paired()};
     for (const GatedValue& value :
          gated_values(situation_, basis_, sorted, mismatch ? std::nullopt : basis_.committed)) {
-      auto judged = judge_value(situation_, against_, value);
-      awaits_layouts_ = judged && judged->awaits_layouts;
-      if (!judged || awaits_layouts_) return std::nullopt;
+      ValueAnswer answer = judge_value(situation_, against_, value);
+      auto* judged = std::get_if<ValueJudgement>(&answer);
+      if (judged == nullptr) {
+        next_round_ = std::get<NextRound>(answer);
+        return std::nullopt;
+      }
       // A figure that passed keeps its committed value, so that updates cannot let it creep.
       const double stored =
           judged->to_record ? rounded_for_baseline(*judged->to_record, value) : *value.committed;
@@ -172,7 +175,7 @@ class CaseJudge {
       add_standing(standing, value.metric,
                    judged->to_record && judged->standing ? stored : judged->standing);
       add_standing(partner_standing, value.metric, judged->partner_standing);
-      values.push_back(*std::move(judged));
+      values.push_back(std::move(*judged));
     }
 
     CaseJudgement judged = combined(values, mismatch);
@@ -308,7 +311,7 @@ class CaseJudge {
   const CaseBasis& basis_;
   Readings evidence_;  // As built.
   Readings on_copies_;
-  bool awaits_layouts_ = false;
+  NextRound next_round_ = NextRound::as_built;
   Against against_;
   std::optional<reason::Flaw> partners_flaw_;
   const Reading* budget_start_ = nullptr;

@@ -74,12 +74,12 @@ double standing_alone(const GatedValue& value, double measured) {
                                                                            : measured;
 }
 
-std::optional<ValueJudgement> judge_alone(const Situation& situation, const GatedValue& value) {
+ValueAnswer judge_alone(const Situation& situation, const GatedValue& value) {
   const auto verdict = value.committed
                            ? decide(value.own, {*value.committed, *value.committed, value.band})
                            : settle(Verdict::pass, Record::absent);
   const bool needs_figure = !value.committed || needs_standing(situation);
-  if (!verdict || (needs_figure && !enough_to_record(value.own))) return std::nullopt;
+  if (!verdict || (needs_figure && !enough_to_record(value.own))) return NextRound::as_built;
 
   ValueJudgement judged{check_of(value, value.own, value.committed, *verdict)};
   double& measured = *judged.check.measured;
@@ -118,23 +118,17 @@ Series paired_series(const Situation& situation, const GatedValue& value, double
 // that needs more rounds in other layouts.
 bool correct_for_layout(const GatedValue& value, double anchor, const Bounds& bounds,
                         Series& series, Reasons& reasons) {
-  if (!value.layouts || !may_be_layout(series, bounds)) return true;
+  if (!value.layouts) return true;
   const double as_built = median(series.values);
-  const auto answer = figure_over_layouts(*value.layouts, anchor, as_built, bounds);
+  const auto answer = figure_over_layouts(*value.layouts, series, anchor, bounds);
   if (const auto* figure = std::get_if<double>(&answer)) {
     for (double& each : series.values) each *= *figure / as_built;
-    if (position_of(as_built, bounds) != Position::inside) {
+    if (position_of(as_built, bounds) != position_of(*figure, bounds)) {
       reasons.emplace_back(
           reason::LayoutOnly{value.metric, as_built / anchor - 1, *figure / anchor - 1});
     }
   }
   return !std::holds_alternative<AwaitsLayouts>(answer);
-}
-
-ValueJudgement awaiting_layouts() {
-  ValueJudgement judged;
-  judged.awaits_layouts = true;
-  return judged;
 }
 
 Check paired_check(const GatedValue& value, const Series& series, double baseline,
@@ -160,18 +154,18 @@ std::optional<double> standing_by_time(const GatedValue& value) {
   return holds ? std::optional(figure) : std::nullopt;
 }
 
-std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
-                                                 const GatedValue& value) {
+ValueAnswer judge_by_reference(const Situation& situation, const GatedValue& value) {
   if (!value.committed || !value.partner_committed) return judge_alone(situation, value);
   const auto standing = value.partner_is_proven ? value.partner_committed : standing_by_time(value);
-  if (!standing && !has_waited_enough(value.partner)) return std::nullopt;
+  if (!standing && !has_waited_enough(value.partner)) return NextRound::as_built;
   const double anchor = standing.value_or(*value.committed);
   const Bounds bounds{*value.committed, *value.committed, value.band};
   Series series = paired_series(situation, value, anchor);
   Reasons reasons;
-  if (!correct_for_layout(value, anchor, bounds, series, reasons)) return awaiting_layouts();
+  if (!correct_for_layout(value, anchor, bounds, series, reasons)) return NextRound::in_next_layout;
   const auto verdict = decide(series, bounds);
-  if (!verdict || (situation.is_recording() && !enough_to_record(series))) return std::nullopt;
+  if (!verdict || (situation.is_recording() && !enough_to_record(series)))
+    return NextRound::as_built;
 
   ValueJudgement judged{paired_check(value, series, *value.committed, *verdict)};
   judged.reasons = reasons;
@@ -186,16 +180,16 @@ std::optional<ValueJudgement> judge_by_reference(const Situation& situation,
   return judged;
 }
 
-std::optional<ValueJudgement> judge_by_base(const Situation& situation, const GatedValue& value) {
+ValueAnswer judge_by_base(const Situation& situation, const GatedValue& value) {
   const double base = median(value.partner.values);
   Series series = paired_series(situation, value, base);
   const Bounds bounds =
       bounds_around_base(base, value.partner_committed, value.committed, value.band);
   Reasons reasons;
-  if (!correct_for_layout(value, base, bounds, series, reasons)) return awaiting_layouts();
+  if (!correct_for_layout(value, base, bounds, series, reasons)) return NextRound::in_next_layout;
   const auto verdict = decide(series, bounds);
   const bool is_new = !value.committed && situation.has_profile();
-  if (!verdict || (is_new && !enough_to_record(value.own))) return std::nullopt;
+  if (!verdict || (is_new && !enough_to_record(value.own))) return NextRound::as_built;
 
   ValueJudgement judged{paired_check(value, series, bounds.limit, *verdict)};
   judged.reasons = reasons;
@@ -226,7 +220,8 @@ std::optional<ValueJudgement> judge_by_base(const Situation& situation, const Ga
   if (confirms(standing, value.own, value.band)) judged.standing = standing;
   const bool waits =
       !judged.standing && needs_standing(situation) && !has_waited_enough(value.partner);
-  return waits ? std::nullopt : std::optional(judged);
+  if (waits) return NextRound::as_built;
+  return judged;
 }
 
 // Why the partner's time does not let the pair vouch for the committed figure, if it does not.
@@ -249,40 +244,39 @@ std::optional<reason::NotReproduced> distance_from_record(const GatedValue& valu
 }
 
 // The committed figure decides, and the partner is only shown.
-std::optional<ValueJudgement> judge_despite_partner(const Situation& situation,
-                                                    const GatedValue& value) {
-  auto judged = judge_alone(situation, value);
-  if (judged) judged->check.partner = median(value.partner.values);
-  return judged;
+ValueAnswer judge_despite_partner(const Situation& situation, const GatedValue& value) {
+  ValueAnswer answer = judge_alone(situation, value);
+  if (auto* judged = std::get_if<ValueJudgement>(&answer))
+    judged->check.partner = median(value.partner.values);
+  return answer;
 }
 
-std::optional<ValueJudgement> judge_pair(const Situation& situation, Against against,
-                                         const GatedValue& value) {
+ValueAnswer judge_pair(const Situation& situation, Against against, const GatedValue& value) {
   const bool is_in_doubt = situation.likeness == Likeness::doubtful && value.committed;
   if (is_in_doubt && situation.is_recording()) return judge_despite_partner(situation, value);
-  auto paired = against == Against::base ? judge_by_base(situation, value)
-                                         : judge_by_reference(situation, value);
-  if (!paired || paired->awaits_layouts || !value.committed || fails(paired->check.verdict, false))
-    return paired;
+  ValueAnswer by_pair = against == Against::base ? judge_by_base(situation, value)
+                                                 : judge_by_reference(situation, value);
+  auto* paired = std::get_if<ValueJudgement>(&by_pair);
+  if (paired == nullptr || !value.committed || fails(paired->check.verdict, false)) return by_pair;
   const auto distance = distance_from_record(value, against, *paired);
-  if (!is_in_doubt && !distance) return paired;
+  if (!is_in_doubt && !distance) return by_pair;
   if (!is_in_doubt && !value.max_drift) {
     paired->reasons.emplace_back(reason::NotReproducedYet{*distance});
-    return paired;
+    return by_pair;
   }
 
   // Both sides may have slowed down together, which only the committed figure can show.
-  auto alone = judge_despite_partner(situation, value);
-  if (alone) alone->partner_standing = paired->partner_standing;
-  if (alone && !fails(alone->check.verdict, false)) {
-    const bool pair_agrees = !distance && paired->check.verdict != Verdict::improved;
-    return pair_agrees ? paired : alone;
+  ValueAnswer by_record = judge_despite_partner(situation, value);
+  if (auto* alone = std::get_if<ValueJudgement>(&by_record)) {
+    alone->partner_standing = paired->partner_standing;
+    if (!fails(alone->check.verdict, false)) {
+      const bool pair_agrees = !distance && paired->check.verdict != Verdict::improved;
+      return pair_agrees ? by_pair : by_record;
+    }
+    if (is_in_doubt) alone->reasons.emplace_back(reason::DriftNotForgiven{});
   }
-  if (is_in_doubt) {
-    if (alone) alone->reasons.emplace_back(reason::DriftNotForgiven{});
-    return alone;
-  }
-  if (!has_waited_enough(value.partner)) return std::nullopt;
+  if (is_in_doubt) return by_record;
+  if (!has_waited_enough(value.partner)) return NextRound::as_built;
   ValueJudgement unvouched{check_of(value, value.own, value.committed, Verdict::unsteady)};
   unvouched.check.partner = paired->check.partner;
   unvouched.partner_standing = paired->partner_standing;
@@ -326,11 +320,12 @@ bool measure_alike(double partner, double own, Band band) {
   return locate(partner, own, band) == Position::inside;
 }
 
-std::optional<ValueJudgement> judge_value(const Situation& situation, Against against,
-                                          const GatedValue& value) {
+ValueAnswer judge_value(const Situation& situation, Against against, const GatedValue& value) {
   const bool is_pair = against == Against::base || against == Against::reference;
-  auto judged = is_pair ? judge_pair(situation, against, value) : judge_alone(situation, value);
-  if (!judged || judged->awaits_layouts) return judged;
+  ValueAnswer answer =
+      is_pair ? judge_pair(situation, against, value) : judge_alone(situation, value);
+  auto* judged = std::get_if<ValueJudgement>(&answer);
+  if (judged == nullptr) return answer;
   Verdict& verdict = judged->check.verdict;
   if (verdict == Verdict::regressed || verdict == Verdict::improved) {
     if (auto cause = other_cause(situation, against, value)) {
@@ -346,7 +341,7 @@ std::optional<ValueJudgement> judge_value(const Situation& situation, Against ag
   if (before > 0 && median(value.own.values) == 0) {
     judged->reasons.emplace_back(reason::FellToZero{value.metric, before});
   }
-  return judged;
+  return answer;
 }
 
 }  // namespace perfband

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "judge/basis.hpp"
@@ -39,14 +40,14 @@ struct ValueJudgement {
   std::optional<double> standing{};
   std::optional<double> partner_standing{};
   Reasons reasons{};
-  bool awaits_layouts = false;  ///< Then the rest is empty.
 };
+
+enum class NextRound { as_built, in_next_layout };
+using ValueAnswer = std::variant<ValueJudgement, NextRound>;
 
 /// Whether two sides with the same bytes measure as alike as such sides do.
 bool measure_alike(double partner, double own, Band band);
 
-/// Nothing while another round is needed.
-std::optional<ValueJudgement> judge_value(const Situation& situation, Against against,
-                                          const GatedValue& value);
+ValueAnswer judge_value(const Situation& situation, Against against, const GatedValue& value);
 
 }  // namespace perfband

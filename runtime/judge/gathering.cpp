@@ -58,6 +58,7 @@ std::optional<LayoutEvidence> layouts_of(const Situation& situation, const CaseB
     partners.at(reading->layout->index).push_back(quickest(*reading->partner));
     seconds += reading->seconds;
   }
+  layouts.is_begun = basis.other_layouts == OtherLayouts::begun;
   layouts.out_of_budget = seconds >= situation.budget;
   // The machine's speed varies, so a copy's times need only overlap its original's.
   const Band margin{faithful_copy_margin, 0, main.band.better};
@@ -111,7 +112,7 @@ std::vector<GatedValue> gated_values(const Situation& situation, const CaseBasis
     }
     if (!readings.are_paired) continue;
     add_partner(situation, basis, readings.as_built, value);
-    if (basis.has_other_layouts)
+    if (basis.other_layouts != OtherLayouts::impossible)
       value.layouts = layouts_of(situation, basis, readings.on_copies, value, values[0]);
   }
   return values;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <variant>
 #include <vector>
 
@@ -20,16 +19,17 @@ struct LayoutEvidence {
   /// less work would water a slowdown down.
   bool is_faithful = true;
   bool out_of_budget = false;
+  /// Some case of the test needs them. What has moved that one may hide a slowdown in this one.
+  bool is_begun = false;
 };
 
-/// Whether a pair's figures differ from their bounds by no more than where its code lies can
-/// explain.
-bool may_be_layout(const Series& as_built, const Bounds& bounds);
-
 struct AwaitsLayouts {};
-struct HoldsInLayouts {};
-/// The figure over all layouts, where that is inside the band. The ratios are of `anchor`.
-std::variant<double, HoldsInLayouts, AwaitsLayouts> figure_over_layouts(
-    const LayoutEvidence& evidence, double anchor, double as_built, const Bounds& bounds);
+struct StandsAsBuilt {};
+using LayoutAnswer = std::variant<double, StandsAsBuilt, AwaitsLayouts>;
+
+/// The figure over all layouts, where it lies elsewhere in relation to the band than the pair's
+/// figures as built. The ratios are of `anchor`.
+LayoutAnswer figure_over_layouts(const LayoutEvidence& evidence, const Series& as_built,
+                                 double anchor, const Bounds& bounds);
 
 }  // namespace perfband

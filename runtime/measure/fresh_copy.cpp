@@ -33,9 +33,9 @@ std::vector<Path> code_files_of(const TestSpec& call) {
   return files;
 }
 
-FreshCopy::FreshCopy(const TestSpec& call, const NextShift& next_shift) try {
+FreshCopy::FreshCopy(const std::vector<Path>& code_files, const NextShift& next_shift) try {
   static std::size_t copies_made = 0;
-  for (const Path& original : code_files_of(call)) {
+  for (const Path& original : code_files) {
     const MappedFile file(original);
     const std::size_t shift = next_shift();
     const auto shifted = shift == 0 ? std::nullopt : shifted_binary(file.bytes(), shift);

@@ -21,7 +21,7 @@ using NextShift = std::function<std::size_t()>;
 /// so that it finds what that finds, until this is destroyed. Throws RunFailure if one cannot.
 class FreshCopy {
  public:
-  FreshCopy(const TestSpec& call, const NextShift& next_shift);
+  FreshCopy(const std::vector<Path>& code_files, const NextShift& next_shift);
 
   [[nodiscard]] bool is_shifted() const { return is_shifted_; }
   /// Makes a launch of the call run the copies.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "judge/basis.hpp"
 #include "measure/sampler.hpp"
 
 namespace perfband {
@@ -14,7 +15,9 @@ class LayoutRounds {
  public:
   LayoutRounds(Sampler& sampler, Sides& sides);
 
-  [[nodiscard]] bool are_possible() const { return step_.has_value(); }
+  [[nodiscard]] OtherLayouts state() const { return state_; }
+  /// Looks for the files to copy. Without any, the rounds are impossible after all.
+  void begin();
 
   /// Nothing if the copies did not run. Earlier rounds are then void, and the next is shifted in
   /// coarser steps, or not at all, or is not possible.
@@ -28,7 +31,10 @@ class LayoutRounds {
 
   Sampler& sampler_;
   Sides& sides_;
-  std::optional<std::size_t> step_;  // In bytes, from one layout to the next.
+  OtherLayouts state_;
+  std::vector<Path> candidate_files_;
+  std::vector<Path> partner_files_;
+  std::size_t step_;  // In bytes, from one layout to the next.
   std::size_t layout_ = 0;
   std::mt19937 random_{std::random_device()()};
 };

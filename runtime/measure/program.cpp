@@ -46,9 +46,9 @@ Program Program::alike(TestSpec spec) const {
   return other;
 }
 
-Program Program::freshly_copied(const NextShift& next_shift) const {
+Program Program::run_from(std::shared_ptr<const FreshCopy> copy) const {
   Program other = *this;
-  other.copy_ = std::make_shared<const FreshCopy>(spec_, next_shift);
+  other.copy_ = std::move(copy);
   return other;
 }
 

@@ -36,7 +36,7 @@ class Program {
   void narrow_to(const NameFilter& chosen);
 
   /// The same program, run from new files in which its code is shifted.
-  [[nodiscard]] Program freshly_copied(const NextShift& next_shift) const;
+  [[nodiscard]] Program run_from(std::shared_ptr<const FreshCopy> copy) const;
   [[nodiscard]] bool is_shifted() const { return copy_ && copy_->is_shifted(); }
 
   /// One fresh process. It may report more cases than `selectors` (empty for all) asks for.

@@ -70,8 +70,7 @@ class Rounds {
     std::vector<Reading> readings = sampler_.first_round(chosen);
     judged_.resize(readings.size());
     for (const Reading& reading : readings) {
-      CaseBasis basis = basis_of(situation_, reading.candidate, judged_.size());
-      basis.has_other_layouts = layouts_.are_possible();
+      const CaseBasis basis = basis_of(situation_, reading.candidate, judged_.size());
       open_.emplace(reading.candidate.name, OpenCase{all_.size(), basis});
       all_.push_back(reading.candidate.name);
     }
@@ -81,6 +80,10 @@ class Rounds {
       const auto is_as_built = [](const auto& entry) { return !entry.second.wish.in_next_layout; };
       if (std::any_of(open_.begin(), open_.end(), is_as_built)) {
         measure_as_built();
+      } else if (layouts_.state() == OtherLayouts::possible) {
+        layouts_.begin();
+        open_.merge(decided_);
+        ask_judge_again();
       } else {
         measure_in_next_layout();
       }
@@ -138,15 +141,17 @@ class Rounds {
                                         }),
                                         order);
     if (readings) return add(*std::move(readings), order);
-    for (const auto& name :
-         names_where([&](std::size_t index) { return open_.count(all_[index]) != 0; })) {
-      OpenCase& item = open_.at(name);
+    for (auto& [name, item] : open_) {
       const auto is_on_copy = [](const Reading& reading) { return reading.layout.has_value(); };
       item.evidence.erase(std::remove_if(item.evidence.begin(), item.evidence.end(), is_on_copy),
                           item.evidence.end());
-      item.basis.has_other_layouts = layouts_.are_possible();
-      ask_judge(name);
     }
+    ask_judge_again();
+  }
+
+  void ask_judge_again() {
+    const auto is_open = [&](std::size_t index) { return open_.count(all_[index]) != 0; };
+    for (const auto& name : names_where(is_open)) ask_judge(name);
   }
 
   void add(std::vector<Reading> readings, Order order) {
@@ -170,12 +175,14 @@ class Rounds {
 
   void ask_judge(const std::string& name) {
     OpenCase& item = open_.at(name);
+    item.basis.other_layouts = layouts_.state();
     auto answer = judge_case(situation_, item.basis, item.evidence);
     if (const auto* again = std::get_if<MeasureAgain>(&answer)) {
       item.wish = *again;
     } else {
       judged_[item.index] = std::get<CaseJudgement>(std::move(answer));
-      open_.erase(name);
+      auto decided = open_.extract(name);
+      if (layouts_.state() == OtherLayouts::possible) decided_.insert(std::move(decided));
     }
   }
 
@@ -186,6 +193,7 @@ class Rounds {
   std::optional<GpuWatch> gpu_;
   std::vector<std::string> all_;
   std::map<std::string, OpenCase> open_;
+  std::map<std::string, OpenCase> decided_;  // As built. Rounds in other layouts open them again.
   std::vector<CaseJudgement> judged_;
   int round_ = 1;
   double paused_ = 0;

@@ -17,10 +17,11 @@ void Sides::with_partner(const std::function<void(const Program&)>& action) {
   }
 }
 
-Sides Sides::freshly_copied(const NextShift& next_shift) const {
+Sides Sides::run_from(std::shared_ptr<const FreshCopy> candidate,
+                      std::shared_ptr<const FreshCopy> partner) const {
   Sides copies = *this;
-  copies.candidate_ = candidate_.freshly_copied(next_shift);
-  copies.partner_ = partner_.value().freshly_copied(next_shift);
+  copies.candidate_ = candidate_.run_from(std::move(candidate));
+  copies.partner_ = partner_.value().run_from(std::move(partner));
   return copies;
 }
 

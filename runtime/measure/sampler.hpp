@@ -29,7 +29,8 @@ class Sides {
   void with_partner(const std::function<void(const Program&)>& action);
 
   /// Both sides from new files, in which their code is shifted.
-  [[nodiscard]] Sides freshly_copied(const NextShift& next_shift) const;
+  [[nodiscard]] Sides run_from(std::shared_ptr<const FreshCopy> candidate,
+                               std::shared_ptr<const FreshCopy> partner) const;
 
   bool are_identical = false;
   double patience = HUGE_VAL;  ///< For the answer of a process that takes turns, in seconds.

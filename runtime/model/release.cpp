@@ -5,7 +5,6 @@
 #include <charconv>
 #include <iterator>
 #include <map>
-#include <set>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -27,6 +26,14 @@ std::optional<ToolkitRelease> release_named(const std::string& profile) {
   return release;
 }
 
+// The one before `own`, or else the one after it.
+template <typename Place>
+std::optional<std::string> next_to(const Place& own, const std::map<Place, std::string>& others) {
+  if (others.empty()) return std::nullopt;
+  const auto later = others.upper_bound(own);
+  return (later == others.begin() ? later : std::prev(later))->second;
+}
+
 // The machine's own profile, or else the compiler whose name is next to this one's.
 std::optional<std::string> neighbouring_compiler(const std::string& profile,
                                                  const std::vector<std::string>& profiles) {
@@ -37,13 +44,11 @@ std::optional<std::string> neighbouring_compiler(const std::string& profile,
   const auto place = [](const std::string& name) {
     return std::tuple(name.substr(0, name.rfind('-')), name.size(), name);
   };
-  std::set<decltype(place(profile))> others;
+  std::map<decltype(place(profile)), std::string> others;
   for (const std::string& name : profiles) {
-    if (name != profile && machine_of(name) == machine) others.insert(place(name));
+    if (name != profile && machine_of(name) == machine) others[place(name)] = name;
   }
-  if (others.empty()) return std::nullopt;
-  const auto later = others.upper_bound(place(profile));
-  return std::get<2>(later == others.begin() ? *later : *std::prev(later));
+  return next_to(place(profile), others);
 }
 
 }  // namespace
@@ -88,9 +93,7 @@ std::optional<std::string> neighbouring_release(const std::string& profile,
     if (const auto release = release_named(name); release && release != own)
       others[*release] = name;
   }
-  if (others.empty()) return std::nullopt;
-  const auto later = others.upper_bound(*own);
-  return (later == others.begin() ? later : std::prev(later))->second;
+  return next_to(*own, others);
 }
 
 }  // namespace perfband

@@ -23,6 +23,13 @@ enum class NextStep {
   record_gain,
 };
 
+/// Whether the step is to run `perfband against`.
+constexpr bool pairs(NextStep step) { return step <= NextStep::keep_reference; }
+/// Whether it changes a baseline.
+constexpr bool records(NextStep step) {
+  return step == NextStep::look_at_shared || step >= NextStep::record_compiler;
+}
+
 /// An update records all of a test's cases, so none is advised while it would store noise.
 std::set<NextStep> next_steps(const TestResult& result);
 

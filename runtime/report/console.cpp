@@ -66,8 +66,7 @@ std::string hidden_advice(const Review& review, const StepCommand& command_for) 
   for (const TestResult& result : review.results) {
     if (fails(result)) continue;
     for (const NextStep step : next_steps(result)) {
-      if (step <= NextStep::keep_reference || step == NextStep::record_compiler)
-        steps.emplace(step, &result);
+      if (pairs(step) || step == NextStep::record_compiler) steps.emplace(step, &result);
     }
   }
   std::string text;

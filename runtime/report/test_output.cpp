@@ -120,10 +120,9 @@ std::string advice_text(NextStep step, const TestResult& result, const StepComma
   if (command.empty()) return "";
   // A kernel that has only grown need not be slower.
   const bool has_grown = step == NextStep::record_slowdown && result.kind == TestKind::kernels;
-  const bool records = step == NextStep::look_at_shared || step >= NextStep::record_compiler;
   return fmt::format("{}{}:\n  {}\n",
                      has_grown ? "If this is intended, record it" : advice_on(step),
-                     records ? " and commit the baseline" : "", printable(command));
+                     records(step) ? " and commit the baseline" : "", printable(command));
 }
 
 std::string test_output(const TestResult& result, const StepCommand& command_for) {

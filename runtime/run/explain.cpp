@@ -16,10 +16,9 @@
 namespace perfband {
 namespace {
 
-std::string worst_case(const TestTree& tree, const std::string& test) {
-  if (!exists(tree.result_path(test)))
-    throw Error("{} has not run yet; run it, or name a case", test);
-  const std::vector<CaseResult> cases = load_result(tree.result_path(test)).cases;
+std::string worst_case(const std::optional<TestResult>& last, const std::string& test) {
+  if (!last) throw Error("{} has not run yet; run it, or name a case", test);
+  const std::vector<CaseResult>& cases = last->cases;
   const auto gravity = [](const CaseResult& item) {
     const auto change = item.checks.empty() ? std::nullopt : change_of(item.checks[0]);
     return std::pair(item.verdict == Verdict::regressed, std::abs(change.value_or(0)));
@@ -30,6 +29,18 @@ std::string worst_case(const TestTree& tree, const std::string& test) {
     throw Error("no case regressed in the last run of {}; name the one to explain", test);
   }
   return worst->name;
+}
+
+// What is to be explained is the last run's verdict, so its base serves again.
+RunSettings settings_to_explain(const std::string& name, const std::string& last_base) {
+  RunSettings settings = RunSettings::from_environment();
+  settings.purpose = Purpose::check;
+  settings.cases = "^" + regex_literal(name) + "$";
+  if (settings.partner == PartnerChoice::kept_reference && std::filesystem::exists(last_base)) {
+    settings.base = last_base;
+    settings.partner = PartnerChoice::base;
+  }
+  return settings;
 }
 
 GpuExplanation::Call call_by_hand(const Program& program, const Path& output) {
@@ -67,22 +78,14 @@ GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name, const
 
 std::string explain_case(const TestTree& tree, const std::string& test, std::string name) {
   tree.require_test(test);
-  RunSettings settings = RunSettings::from_environment();
-  settings.purpose = Purpose::check;
-  // What is to be explained is the last run's verdict.
-  if (settings.partner == PartnerChoice::kept_reference && exists(tree.result_path(test))) {
-    const std::string base = load_result(tree.result_path(test)).base;
-    if (!base.empty() && std::filesystem::exists(base)) {
-      settings.base = base;
-      settings.partner = PartnerChoice::base;
-    }
-  }
-  PreparedTest prepared(tree, settings, test);
-  if (prepared.spec.kind == TestKind::kernels) {
+  if (tree.spec(test).kind == TestKind::kernels) {
     throw Error("{} times nothing, and its own output says what changed in each kernel", test);
   }
-  if (name.empty()) name = worst_case(tree, test);
-  settings.cases = "^" + regex_literal(name) + "$";
+  const Path file = tree.result_path(test);
+  const auto last = exists(file) ? std::optional(load_result(file)) : std::nullopt;
+  if (name.empty()) name = worst_case(last, test);
+  const RunSettings settings = settings_to_explain(name, last ? last->base : "");
+  PreparedTest prepared(tree, settings, test);
   auto obstacle = prepared.claim_machine();
   if (!obstacle) obstacle = prepared.load_timed_profile();
   if (obstacle) {

@@ -59,9 +59,8 @@ std::string update_command(NextStep step, const TestTree& tree, const TestResult
 }  // namespace
 
 std::string command_for(NextStep step, const TestTree& tree, const TestResult& result) {
-  const bool pairs = step <= NextStep::keep_reference;
-  if (!pairs && step != NextStep::explain) return update_command(step, tree, result);
-  if (pairs && tree.manifest_head().source_dir.empty()) return "";
+  if (!pairs(step) && step != NextStep::explain) return update_command(step, tree, result);
+  if (pairs(step) && tree.manifest_head().source_dir.empty()) return "";
   CommandWords words = preset_words(result);
   if (step == NextStep::explain) {
     words.push_back(own_command() + " explain " + result.test);

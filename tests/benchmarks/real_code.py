@@ -63,18 +63,20 @@ def report(name: str, moved: list[Result], slower: list[Result]) -> None:
     def cases(results: list[Result]) -> list[Result]:
         return [case for result in results for case in result["cases"]]
 
-    def by_layout(results: list[Result]) -> int:
-        return sum("layout_only" in case.get("note_codes", []) for case in cases(results))
+    def by_layout(results: list[Result]) -> str:
+        red = [case["verdict"] == "regressed" for case in cases(results)
+               if "layout_only" in case.get("note_codes", [])]
+        return f"other layouts cleared {red.count(False)} and failed {red.count(True)}"
 
     failed = sum(result["verdict"] in ("regressed", "unsteady", "error") for result in moved)
     caught = sum(case["verdict"] == "regressed" for case in cases(slower))
     red = sum(result["verdict"] == "regressed" for result in slower)
     seconds = [result["seconds"] / len(result["cases"]) for result in moved]
-    print(f"{name}, moved code: {failed} of {len(moved)} runs failed; other layouts cleared "
-          f"{by_layout(moved)} of {len(cases(moved))} cases; {statistics.mean(seconds):.2f} s a "
+    print(f"{name}, moved code: {failed} of {len(moved)} runs failed; {by_layout(moved)} of "
+          f"{len(cases(moved))} cases; {statistics.mean(seconds):.2f} s a "
           f"case (median {statistics.median(seconds):.2f})")
     print(f"{name}, 5% slower: {caught} of {len(cases(slower))} cases and {red} of {len(slower)} "
-          f"runs caught; other layouts cleared {by_layout(slower)}", flush=True)
+          f"runs caught; {by_layout(slower)}", flush=True)
 
 
 def main() -> None:

@@ -16,6 +16,13 @@ __asm__(".text\\n.p2align 6\\n" PADDING(MOVE) ".globl hot\\nhot: ret");
 """
 IN_PROGRAM = "target_sources(bench PRIVATE placed.c)"
 IN_LIBRARY = "add_library(placed SHARED placed.c)\ntarget_link_libraries(bench placed)"
+TWO_CASES = '#include <stdio.h>\n#include "code.h"\nvoid hot(void);\n' + QUARTER + r"""
+#define CASE(name) "{\"name\": \"" name "\", \"unit\": \"us\", \"value\": %f}"
+int main(void) {
+  const int moved = quarter(hot) == 1;
+  printf("[" CASE("lucky") "," CASE("unlucky") "]", CODE * (moved ? 0.9 : 1), moved ? 115. : 100.);
+}
+"""
 DEMANDING = r"""
 #include <cstdio>
 #include <stdexcept>
@@ -100,6 +107,16 @@ class Layouts(PairTest):
         project = self.start_placed("quarter(hot) == 1 ? 0.87 : 1")
         self.edit(100, 16)
         self.assert_verdict("pass", project.ctest(), "by -13.0% as built")
+
+    def test_once_one_case_has_moved_a_lucky_layout_hides_no_slowdown_in_another(self):
+        project = self.write_project(cmake=IN_PROGRAM, files={"placed.c": PLACED})
+        project.write("bench.c", TWO_CASES)
+        self.edit(100, 0)
+        self.assert_passes(project.update())
+        self.edit(100, 16)
+        self.assert_verdict("pass", project.ctest())
+        self.edit(118, 16)
+        self.assert_verdict("regressed", project.ctest(), "by +6.2% as built, but by +18.0%")
 
     def test_a_large_slowdown_fails_whatever_its_cause(self):
         project = self.start_placed("quarter(hot) == 1 ? 1.3 : 1")

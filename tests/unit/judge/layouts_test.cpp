@@ -14,12 +14,13 @@ struct LayoutTrial {
 
 // At a 2% band. All changes are in percent, and so is the noise of one round.
 LayoutTrial judge_in_layouts(double as_built, const Changes& on_copies, double noise = 0,
-                             unsigned seed = 1, double first_copies_time = 1) {
+                             unsigned seed = 1, double first_copies_time = 1,
+                             bool another_needs_layouts = false) {
   Situation situation = situation_with(1);
   situation.policy.tolerance = situation.baseline->policy.tolerance = 0.02;
   situation.partner = reference_at(1, 1);
   CaseBasis basis = basis_of(situation, timed(1), 1);
-  basis.has_other_layouts = true;
+  basis.other_layouts = OtherLayouts::possible;
   std::mt19937 random(seed);
   std::normal_distribution<double> scatter;
   CaseEvidence evidence;
@@ -31,9 +32,14 @@ LayoutTrial judge_in_layouts(double as_built, const Changes& on_copies, double n
         Reading{timed(time * (1 + (change + noise * scatter(random)) / 100)), timed(time)});
     reading.seconds = 0.05;
     if (wish.in_next_layout) reading.layout = {copies++ % layout_count, true};
-    const auto answer = judge_case(situation, basis, evidence);
+    auto answer = judge_case(situation, basis, evidence);
+    if (another_needs_layouts && std::holds_alternative<CaseJudgement>(answer)) {
+      basis.other_layouts = OtherLayouts::begun;
+      answer = judge_case(situation, basis, evidence);
+    }
     if (const auto* judged = std::get_if<CaseJudgement>(&answer)) return {*judged, copies};
     wish = std::get<MeasureAgain>(answer);
+    if (wish.in_next_layout) basis.other_layouts = OtherLayouts::begun;
   }
 }
 
@@ -91,6 +97,35 @@ TEST(Layouts, WideScatterDoesNotConfirmMovedCodeByChance) {
     if (judge_in_layouts(12, {}, 5, seed).judged.result.verdict == Verdict::regressed) ++confirmed;
   }
   EXPECT_LE(confirmed, 2);
+}
+
+LayoutTrial judge_beside_a_moved_case(double as_built, const Changes& on_copies, double noise = 0,
+                                      unsigned seed = 1) {
+  return judge_in_layouts(as_built, on_copies, noise, seed, 1, true);
+}
+
+TEST(Layouts, ALuckyLayoutDoesNotHideASlowdown) {
+  const CaseJudgement hidden = judge_beside_a_moved_case(0, {5, 5, 5, 5}).judged;
+  EXPECT_EQ(hidden.result.verdict, Verdict::regressed);
+  EXPECT_NEAR(hidden.result.checks[0].scaled.value(), 1.05, 1e-9);
+  EXPECT_TRUE(reason_in<reason::LayoutOnly>(hidden.reasons));
+  EXPECT_EQ(verdict_in_layouts(-4, {5, 5, 5, 5}), Verdict::regressed);
+}
+
+TEST(Layouts, APassCostsOneCycleBesideAMovedCaseAndOneSlowLayoutLeavesItAlone) {
+  for (const Changes& changes : {Changes{}, Changes{15, 0, 0, 0}, Changes{-9, -9, -9, -9}}) {
+    const LayoutTrial trial = judge_beside_a_moved_case(1, changes);
+    EXPECT_EQ(trial.judged.result.verdict, Verdict::pass);
+    EXPECT_NEAR(trial.judged.result.checks[0].scaled.value(), 1.01, 1e-9);
+    EXPECT_EQ(trial.rounds_on_copies, layout_count);
+  }
+}
+
+TEST(Layouts, WideScatterDoesNotFailACaseThatPassedAsBuilt) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    const Verdict verdict = judge_beside_a_moved_case(0, {}, 3, seed).judged.result.verdict;
+    EXPECT_NE(verdict, Verdict::regressed) << seed;
+  }
 }
 
 TEST(Pairs, APassIsBorderlineOnlyIfItsIntervalReachesPastTheBand) {
