@@ -1,5 +1,15 @@
 #!/usr/bin/env python3
-"""Gates google/snappy and gabime/spdlog at a 2% band. docs/gate-quality.md gives the method."""
+"""Counts a project's failed runs after edits that only move code, and the 5% slowdowns caught.
+
+A project is a CMake folder with one perf test, named `real`. This script works on a copy of it, and
+writes three files at its top:
+
+  edit.cpp          must come first among the benchmark's sources;
+  library_edit.cpp  must come first among the library's;
+  extra_time.hpp    defines WithExtraTime. Each benchmark must loop over `WithExtraTime(state)`.
+
+docs/gate-quality.md gives the method and the results.
+"""
 
 import argparse
 import json
@@ -11,21 +21,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-BENCHMARKS = {"snappy": "snappy_benchmark.cc", "spdlog": "bench/latency.cpp"}
 Result = dict[str, Any]
 
 
 class Project:
-    def __init__(self, name: str, checkout: Path, prefix: Path, folder: Path) -> None:
+    def __init__(self, original: Path, prefix: Path, folder: Path) -> None:
         self.source = folder / "source"
         self.build = folder / "build"
         self.perfband = prefix / "bin" / "perfband"
-        shutil.copytree(Path(__file__).with_suffix(""), self.source)
-        shutil.copytree(checkout, self.source / name, ignore=shutil.ignore_patterns(".git"))
-        benchmark = self.source / name / BENCHMARKS[name]
-        # spdlog would spend seconds of every start on a queue for cases that are not run.
-        text = benchmark.read_text().replace("queue_size = 1024 * 1024 * 3", "queue_size = 1024")
-        benchmark.write_text(text.replace(": state)", ": WithExtraTime(state))"))
+        shutil.copytree(original, self.source, ignore=shutil.ignore_patterns(".git"))
+        shutil.copy(Path(__file__).with_name("extra_time.hpp"), self.source)
         self.write_edit(0, 0, 0)
         self.call("cmake", "-S", self.source, "-B", self.build, "-G", "Ninja",
                   "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={prefix}",
@@ -80,21 +85,20 @@ def report(name: str, moved: list[Result], slower: list[Result]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prefix", type=Path, help="where perfband is installed")
-    for name in BENCHMARKS:
-        parser.add_argument(f"--{name}", type=Path, help="a checkout of it")
+    parser.add_argument("projects", type=Path, nargs="+")
     parser.add_argument("--recordings", type=int, default=5, help="each has 10 + 3 edits")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--results", type=Path, help="a file for all results, one a line")
     options = parser.parse_args()
     dice = random.Random(options.seed)
-    for name in BENCHMARKS:
-        if not getattr(options, name):
-            continue
+    for original in options.projects:
+        name = original.resolve().name
         results: dict[int, list[Result]] = {0: [], 5: []}
         with tempfile.TemporaryDirectory() as folder:
-            project = Project(name, getattr(options, name), options.prefix.resolve(), Path(folder))
+            project = Project(original, options.prefix.resolve(), Path(folder))
             for _ in range(options.recordings):
                 project.edit(dice, 0)
                 project.record()
