@@ -220,7 +220,7 @@ write METRICS <name>:higher or <name>:lower.")
   endif()
   set(metric_names "")
   foreach(metric IN LISTS arg_METRICS)
-    if(NOT metric MATCHES "^(.+):(lower|higher)$")
+    if(NOT metric MATCHES "^(.+):(lower|higher|off)$")
       _perfband_refuse("METRICS '${metric}' does not say which way is better; write \
 <name>:lower or <name>:higher.")
     elseif(CMAKE_MATCH_1 IN_LIST metric_names)

@@ -19,8 +19,8 @@ endfunction()
 # Sets `out` to LIMITS, as a JSON object.
 function(_perfband_limits_json out)
   set(unused registers stack_bytes spills shared_bytes dynamic_shared_bytes code_bytes block_threads
-             warps_per_sm fp64_ops tensor_ops async_copies global_loads load_bits global_stores
-             store_bits)
+             warps_per_sm fp64_ops tensor_ops group_tensor_ops tensor_batch async_copies
+             global_loads load_bits global_stores store_bits)
   set(known ${unused})
   set(members "")
   foreach(limit IN LISTS arg_LIMITS)
@@ -37,6 +37,25 @@ The metrics are ${all}.")
     _perfband_json_append(members "\"${name}\": ${value}")
   endforeach()
   set(${out} "{${members}}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the names that METRICS turns off, as a JSON array.
+function(_perfband_ungated_json out)
+  set(checked spills stack_bytes warps_per_sm code_bytes fp64_ops tensor_ops group_tensor_ops
+              tensor_batch async_copies load_bits store_bits)
+  set(names "")
+  foreach(metric IN LISTS arg_METRICS)
+    if(NOT metric MATCHES "^(.+):off$")
+      continue()
+    elseif(NOT kind STREQUAL "static")
+      _perfband_refuse("METRICS '${metric}' has no effect without KERNELS_OF; remove it.")
+    elseif(NOT CMAKE_MATCH_1 IN_LIST checked)
+      list(JOIN checked ", " all)
+      _perfband_refuse("METRICS '${metric}' names no default check; they are ${all}.")
+    endif()
+    _perfband_json_append_string(names "${CMAKE_MATCH_1}")
+  endforeach()
+  set(${out} "[${names}]" PARENT_SCOPE)
 endfunction()
 
 # Sets `out` to the LAUNCH declarations, as a JSON array. Each is a pattern and its settings.

@@ -12,7 +12,10 @@
 #include "base/text.hpp"
 #include "judge/kernel_changes.hpp"
 #include "judge/kernel_rules.hpp"
+#include "judge/kernel_targets.hpp"
+#include "model/architecture.hpp"
 #include "model/kernel_metric.hpp"
+#include "model/kernel_name.hpp"
 
 namespace perfband {
 namespace {
@@ -66,6 +69,7 @@ class BaselineComparison {
   std::vector<BaselineChange> run() {
     compare_policy();
     for (const auto& name : keys_of_both(old_.metrics, new_.metrics)) compare_rule(name);
+    add_all(instruction_rule_changes(old_, new_));
     add_all(limit_changes(old_, new_));
     compare_facts();
     compare_cases();
@@ -193,6 +197,7 @@ class BaselineComparison {
       if (!found.replaced.empty()) old_name_of[name] = found.replaced;
       add_all(losses_to_rivals(before_, after_, name, found));
     }
+    const KernelTargets targets(case_names(after_));
     std::set<std::string> old_names;
     for (const auto& [name, old_name] : old_name_of) old_names.insert(old_name);
     for (const auto& name : keys_of_both(before_.cases, after_.cases)) {
@@ -201,7 +206,7 @@ class BaselineComparison {
       const auto is = after_.cases.find(name);
       if (is == after_.cases.end()) {
         if (old_names.count(name) != 0) continue;
-        add(Effect::loosens, "case deleted", describe(was->second.expected));
+        add_deletion(name, was->second.expected, targets);
         continue;
       }
       const Expectation& expected = is->second.expected;
@@ -218,8 +223,12 @@ class BaselineComparison {
         add_setting("tolerance", main_band(policy_for_case(new_, was->first), expected).tolerance,
                     main_band(policy_for_case(new_, name), expected).tolerance, format_percent);
       } else {
-        kinship_ = was->first == name ? Kinship::same : Kinship::retuned;
-        if (kinship_ == Kinship::retuned) add(Effect::renames, "kernel retuned", was->first, name);
+        kinship_ = kinship_of(was->first, name);
+        if (was->first != name) {
+          add(Effect::renames,
+              kinship_ == Kinship::retuned ? "kernel retuned" : "architecture changed", was->first,
+              name);
+        }
         compare_case(was->second, is->second);
       }
     }
@@ -233,6 +242,14 @@ class BaselineComparison {
       const std::string extent = names.size() == 1 ? "" : " in " + count_of(names.size(), "case");
       add(Effect::loosens, fmt::format("{} changed{}", key, extent), or_none(was), or_none(is));
     }
+  }
+
+  void add_deletion(const std::string& name, const Expectation& was, const KernelTargets& left) {
+    const auto parts = split_case_name(name);
+    if (parts && is_harness_kernel(parts->kernel))
+      return add(Effect::neutral, "perfband's own kernel deleted");
+    const bool is_dropped = !after_.cases.empty() && left.lacks_architecture_of(name);
+    add(Effect::loosens, is_dropped ? "architecture dropped" : "case deleted", describe(was));
   }
 
   void compare_case(const BaselineCase& before, const BaselineCase& after) {
@@ -254,8 +271,11 @@ class BaselineComparison {
       add(Effect::loosens, "direction reversed", direction_text(was_better),
           direction_text(is_better));
     }
-    const bool gains_instructions = is_kernel(is) && was.metrics.count(kernel_metric::fp64) == 0 &&
-                                    is.metrics.count(kernel_metric::fp64) != 0;
+    const auto is_new_rule = [&](const auto& figure) {
+      return instruction_direction(figure.first) && was.metrics.count(figure.first) == 0;
+    };
+    const bool gains_instructions =
+        is_kernel(is) && std::any_of(is.metrics.begin(), is.metrics.end(), is_new_rule);
     if (gains_instructions) ++gained_instructions_;
     for (const auto& name : keys_of_both(was.metrics, is.metrics)) {
       if (!gains_instructions || was.metrics.count(name) != 0) compare_metric(name, was, is);
@@ -277,7 +297,8 @@ class BaselineComparison {
 
   void compare_metric(const std::string& name, const Expectation& was, const Expectation& is) {
     const MetricRule* rule = kernel_rule(new_, name, kinship_);
-    const auto direction = is_kernel(is) ? instruction_direction(name) : std::nullopt;
+    const auto direction =
+        is_kernel(is) && new_.ungated.count(name) == 0 ? instruction_direction(name) : std::nullopt;
     const bool gated = rule != nullptr || direction;
     if (is.metrics.count(name) == 0) {
       // Where its rule went too, that line tells it for the whole test.
@@ -367,7 +388,7 @@ bool is_in_family(const std::string& name, const std::string& family) {
   const std::string_view rest = std::string_view(name).substr(family.size());
   if (rest.empty() || rest[0] == '/') return true;
   // A kernel's name goes on with template arguments, parameters, a file or an architecture.
-  return contains(rest, " [sm_") && (rest[0] == '<' || rest[0] == '(' || rest[0] == ' ');
+  return split_case_name(name) && (rest[0] == '<' || rest[0] == '(' || rest[0] == ' ');
 }
 
 std::map<std::string, std::string> renamed_cases(const Baseline& before, const Baseline& after) {

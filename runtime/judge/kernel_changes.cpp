@@ -6,18 +6,22 @@
 
 #include "base/quantity.hpp"
 #include "judge/kernel_rules.hpp"
+#include "judge/kernel_targets.hpp"
 
 namespace perfband {
 
+std::set<std::string> case_names(const Baseline& baseline) {
+  std::set<std::string> names;
+  for (const auto& entry : baseline.cases) names.insert(names.end(), entry.first);
+  return names;
+}
+
 std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after) {
-  const auto only_in = [](const Baseline& one, const Baseline& other) {
-    std::vector<std::string> names;
-    for (const auto& entry : one.cases) {
-      if (other.cases.count(entry.first) == 0) names.push_back(entry.first);
-    }
-    return names;
-  };
-  return match_retuned(only_in(before, after), only_in(after, before));
+  std::vector<std::string> appeared;
+  for (const auto& entry : after.cases) {
+    if (before.cases.count(entry.first) == 0) appeared.push_back(entry.first);
+  }
+  return predecessors_of(appeared, case_names(before), case_names(after));
 }
 
 std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,
@@ -27,7 +31,7 @@ std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Basel
   for (const std::string& rival : found.rivals) {
     for (const KernelMove& move :
          gated_moves(policy_for_case(after.policy, name), name, before.cases.at(rival).expected,
-                     after.cases.at(name).expected.metrics, Kinship::retuned)) {
+                     after.cases.at(name).expected.metrics, kinship_of(rival, name))) {
       if (move.position != Position::worse || !listed.insert(move.metric).second) continue;
       losses.push_back({Effect::loosens, fmt::format("{} worse than in {}", move.metric, rival),
                         format_number(move.before), format_number(move.now),
@@ -35,6 +39,19 @@ std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Basel
     }
   }
   return losses;
+}
+
+std::vector<BaselineChange> instruction_rule_changes(const Policy& before, const Policy& after) {
+  std::vector<BaselineChange> changes;
+  const auto add = [&](const Policy& off, const Policy& on, Effect effect, const char* words) {
+    for (const std::string& metric : off.ungated) {
+      if (instruction_direction(metric) && on.ungated.count(metric) == 0)
+        changes.push_back({effect, metric + words});
+    }
+  };
+  add(after, before, Effect::loosens, " no longer gated");
+  add(before, after, Effect::tightens, " now gated");
+  return changes;
 }
 
 std::vector<BaselineChange> limit_changes(const Policy& before, const Policy& after) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,16 @@
 
 namespace perfband {
 
-/// The kernels of `after` that replace other instantiations.
+std::set<std::string> case_names(const Baseline& baseline);
+
+/// The kernels of `after` that take the place of others.
 std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after);
 
 /// Where a retuned kernel is worse than one that it could as well have replaced.
 std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,
                                              const std::string& name, const Predecessors& found);
+
+std::vector<BaselineChange> instruction_rule_changes(const Policy& before, const Policy& after);
 
 std::vector<BaselineChange> limit_changes(const Policy& before, const Policy& after);
 

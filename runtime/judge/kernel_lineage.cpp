@@ -2,20 +2,24 @@
 
 #include <utility>
 
+#include "judge/kernel_targets.hpp"
+
 namespace perfband {
 
 KernelLineage::KernelLineage(std::map<std::string, Expectation> earlier,
                              const std::vector<std::string>& gated,
                              const std::set<std::string>& present)
     : earlier_(std::move(earlier)) {
+  std::set<std::string> before;
   for (const auto& entry : earlier_) {
+    before.insert(entry.first);
     if (present.count(entry.first) == 0) removed_.insert(entry.first);
   }
   std::vector<std::string> appeared;
   for (const std::string& name : gated) {
     if (earlier_.count(name) == 0) appeared.push_back(name);
   }
-  retuned_ = match_retuned({removed_.begin(), removed_.end()}, appeared);
+  retuned_ = predecessors_of(appeared, before, present);
   for (const auto& entry : retuned_) removed_.erase(entry.second.replaced);
 }
 

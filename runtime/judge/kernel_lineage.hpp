@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/kernel_rules.hpp"
+#include "model/policy.hpp"
 #include "model/retuning.hpp"
 
 namespace perfband {
@@ -16,10 +16,6 @@ struct Forerunner {
   std::string name;
   Role role = Role::same;
   const Expectation* figures = nullptr;
-
-  [[nodiscard]] Kinship kinship() const {
-    return role == Role::same ? Kinship::same : Kinship::retuned;
-  }
 };
 
 /// How today's kernels descend from those of a baseline or a base build.
@@ -34,6 +30,10 @@ class KernelLineage {
 
   /// The earlier kernels that are gone and were not replaced.
   [[nodiscard]] const std::set<std::string>& removed() const { return removed_; }
+
+  [[nodiscard]] const Metrics& figures_of(const std::string& name) const {
+    return earlier_.at(name).metrics;
+  }
 
  private:
   std::map<std::string, Expectation> earlier_;

@@ -1,13 +1,16 @@
 #include "judge/kernel_rules.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "model/architecture.hpp"
 #include "model/kernel_metric.hpp"
 #include "model/occupancy.hpp"
 
 namespace perfband {
 namespace {
+
+// Code is padded to a multiple of this, so one more instruction can add as much.
+constexpr double code_step = 128;
 
 bool is_traded_by_tuning(const std::string& metric) {
   return metric == kernel_metric::warps || metric == kernel_metric::code;
@@ -26,9 +29,9 @@ bool has_declared_launch(const Metrics& figures) {
 
 double warps_at_launch(const std::string& name, const Metrics& kernel, const Metrics& launch) {
   Block block{
-      0, count_in(launch, kernel_metric::threads), count_in(kernel, kernel_metric::registers),
+      split_case_name(name).value_or(KernelOnArchitecture()).architecture.number,
+      count_in(launch, kernel_metric::threads), count_in(kernel, kernel_metric::registers),
       count_in(kernel, kernel_metric::shared) + count_in(launch, kernel_metric::dynamic_shared)};
-  std::from_chars(name.data() + name.rfind('_') + 1, name.data() + name.size(), block.architecture);
   return static_cast<double>(warps_per_sm(block));
 }
 
@@ -46,17 +49,39 @@ void account_for_launch(const std::string& name, const Metrics& before, const Me
 
 }  // namespace
 
+Kinship kinship_of(const std::string& before, const std::string& now) {
+  if (before == now) return Kinship::same;
+  const auto was = split_case_name(before);
+  const auto is = split_case_name(now);
+  const bool is_same =
+      was && is && was->kernel == is->kernel && was->architecture.number == is->architecture.number;
+  return is_same ? Kinship::same : Kinship::retuned;
+}
+
 Policy with_kernel_defaults(Policy configured) {
-  // Code is padded to a multiple of this, so one more instruction can add as much.
-  constexpr double code_step = 128;
   for (auto& [metric, rule] : configured.metrics) {
-    rule.across_retuning = is_traded_by_tuning(metric);
+    if (is_size_within_tolerance(metric, rule)) {
+      rule.floor = code_step;
+    } else {
+      rule.across_retuning = is_traded_by_tuning(metric);
+    }
   }
   configured.metrics.insert({{kernel_metric::stack, {Better::lower, 0.0}},
                              {kernel_metric::spills, {Better::lower, 0.0}},
-                             {kernel_metric::warps, {Better::higher, 0.0}},
-                             {kernel_metric::code, {Better::lower, std::nullopt, code_step}}});
+                             {kernel_metric::warps, {Better::higher, 0.0}}});
+  for (const std::string& metric : configured.ungated) configured.metrics.erase(metric);
   return configured;
+}
+
+bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule) {
+  return metric == kernel_metric::code && !rule.tolerance;
+}
+
+bool has_ungated_growth(const Policy& policy, const Metrics& before, const Metrics& now) {
+  const char* size = kernel_metric::code;
+  return policy.metrics.count(size) + policy.ungated.count(size) == 0 && before.count(size) != 0 &&
+         now.count(size) != 0 &&
+         locate(before.at(size), now.at(size), {policy.tolerance, code_step}) == Position::worse;
 }
 
 const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, Kinship kinship) {
@@ -68,8 +93,9 @@ const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, K
 
 std::optional<Better> instruction_direction(const std::string& metric) {
   if (metric == kernel_metric::fp64) return Better::lower;
-  for (const char* wanted : {kernel_metric::tensor, kernel_metric::async_copies,
-                             kernel_metric::load_bits, kernel_metric::store_bits}) {
+  for (const char* wanted :
+       {kernel_metric::tensor, kernel_metric::group_tensor, kernel_metric::tensor_batch,
+        kernel_metric::async_copies, kernel_metric::load_bits, kernel_metric::store_bits}) {
     if (metric == wanted) return Better::higher;
   }
   return std::nullopt;
@@ -79,7 +105,8 @@ Position locate_instructions(const std::string& metric, double before, double no
   const auto better = instruction_direction(metric);
   const bool is_width = metric == kernel_metric::load_bits || metric == kernel_metric::store_bits;
   // A kernel with no such access has no width. A count matters only where it comes or goes.
-  const bool matters = is_width ? before > 0 && now > 0 : (before > 0) != (now > 0);
+  bool matters = is_width ? before > 0 && now > 0 : (before > 0) != (now > 0);
+  if (metric == kernel_metric::tensor_batch) matters = std::min(before, now) == 1;
   return better && matters ? locate(before, now, {0, 0, *better}) : Position::inside;
 }
 
@@ -98,8 +125,9 @@ std::vector<KernelMove> gated_moves(const Policy& policy, const std::string& nam
   for (const auto& [metric, value] : now) {
     const auto old = before.metrics.find(metric);
     if (old == before.metrics.end()) continue;
-    KernelMove move{
-        metric, old->second, value, {}, locate_instructions(metric, old->second, value)};
+    KernelMove move{metric, old->second, value, {}};
+    if (policy.ungated.count(metric) == 0)
+      move.position = locate_instructions(metric, old->second, value);
     const MetricRule* rule = kernel_rule(policy, metric, kinship);
     if (rule != nullptr && move.position != Position::worse) {
       move.band = metric_band(policy, before, *rule);

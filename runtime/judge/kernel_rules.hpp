@@ -10,9 +10,16 @@ namespace perfband {
 
 /// How a kernel relates to the one that it is compared with.
 enum class Kinship { same, retuned };
+Kinship kinship_of(const std::string& before, const std::string& now);
 
 /// Adds the default rules of a static test to those that METRICS gave.
 Policy with_kernel_defaults(Policy configured);
+
+/// Whether this is the rule that a stated TOLERANCE brings. Earlier releases gave it to every test.
+bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule);
+
+/// Whether the code has grown by enough for a note.
+bool has_ungated_growth(const Policy& policy, const Metrics& before, const Metrics& now);
 
 /// The policy's rule for a metric, unless retuning may trade that metric.
 const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, Kinship kinship);
@@ -20,8 +27,9 @@ const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, K
 /// Which way is better, for a metric that an instruction rule reads.
 std::optional<Better> instruction_direction(const std::string& metric);
 
-/// The instruction rules, which hold under any policy: double precision must not appear, tensor
-/// cores and asynchronous copies must not vanish, and the widest accesses must not narrow.
+/// The instruction rules: double precision must not appear, tensor cores and asynchronous copies
+/// must not vanish, warpgroup instructions must not be serialised, and the widest accesses must not
+/// narrow.
 Position locate_instructions(const std::string& metric, double before, double now);
 
 /// Whether a declared launch tells two kernels apart. One that was only assumed does not.

@@ -5,9 +5,12 @@
 #include <utility>
 
 #include "judge/kernel_lineage.hpp"
+#include "judge/kernel_rules.hpp"
+#include "judge/kernel_targets.hpp"
 #include "judge/rule.hpp"
 #include "judge/settlement.hpp"
 #include "model/kernel_metric.hpp"
+#include "model/kernel_name.hpp"
 
 namespace perfband {
 namespace {
@@ -42,6 +45,11 @@ std::set<std::string> present_names(const KernelListing& listing) {
   std::set<std::string> names;
   for (const Case& kernel : listing.kernels) names.insert(kernel.name);
   return names;
+}
+
+bool is_of_harness(const std::string& name) {
+  const auto parts = split_case_name(name);
+  return parts && is_harness_kernel(parts->kernel);
 }
 
 // With neither a baseline nor a base every kernel is new, and a pass would have compared nothing.
@@ -85,6 +93,7 @@ class KernelJudge {
         release_(situation.other_release ? &situation.other_release->baseline : nullptr),
         gated_(gated_names(evidence.now)),
         present_(present_names(evidence.now)),
+        targets_(present_),
         recorded_(figures_in(baseline_), gated_, present_),
         released_(figures_in(release_), gated_, present_),
         in_base_(evidence.base ? figures_in(evidence.base->kernels) : KernelFigures(), gated_,
@@ -96,14 +105,17 @@ class KernelJudge {
       if (evidence_.now.filtered_out.count(kernel.name) != 0 || !is_chosen(kernel.name)) continue;
       found.cases.push_back(judge_kernel(kernel));
     }
-    if (welcomes_new_ && !found.cases.empty()) add_removed(found.cases);
+    if (!found.cases.empty()) add_removed(found.cases);
     if (evidence_.base) {
       for (std::string& name : gated_names(*evidence_.base)) {
-        const bool is_missed = !welcomes_new_ && in_base_.removed().count(name) != 0;
+        const bool is_missed = in_base_.removed().count(name) != 0 && !may_go(name);
         if (is_missed || present_.count(name) != 0) found.partner_names.push_back(std::move(name));
       }
     }
     TestJudgement judged = judge_test(situation_, std::move(found));
+    std::map<std::string_view, const Metrics*> figures_now;
+    for (const Case& kernel : evidence_.now.kernels) figures_now[kernel.name] = &kernel.metrics;
+    for (CaseJudgement& item : judged.cases) explain_dropped_architecture(item, figures_now);
     if (release_ != nullptr && judged.measured) {
       since_release_.profile = situation_.other_release->profile;
       since_release_.removed = released_.removed().size();
@@ -126,12 +138,35 @@ class KernelJudge {
       if (!is_recorded && evidence_.base->filtered_out.count(name) == 0) names.insert(name);
     }
     for (const std::string& name : names) {
-      if (!is_chosen(name)) continue;
+      if (!is_chosen(name) || !may_go(name)) continue;
       CaseJudgement& item = cases.emplace_back();
       item.result.name = name;
       item.result.gone = true;
-      item.reasons = {reason::KernelRemoved{}};
+      item.reasons = {reason::KernelRemoved{is_of_harness(name)}};
     }
+  }
+
+  // Limits cannot stand in for the code of a card that no longer gets it.
+  [[nodiscard]] bool may_go(const std::string& name) const {
+    return is_of_harness(name) ||
+           (welcomes_new_ && (is_advisory(situation_) || !targets_.lacks_architecture_of(name)));
+  }
+
+  void explain_dropped_architecture(
+      CaseJudgement& item, const std::map<std::string_view, const Metrics*>& figures_now) const {
+    const std::string& name = item.result.name;
+    if (item.result.verdict != Verdict::missing || present_.count(name) != 0 ||
+        !targets_.lacks_architecture_of(name))
+      return;
+    const auto instead = targets_.run_in_place_of(name);
+    item.reasons = {reason::ArchitectureDropped{instead.value_or("")}};
+    if (!instead) return;
+    const KernelLineage& earlier = recorded_.removed().count(name) != 0 ? recorded_ : in_base_;
+    if (earlier.removed().count(name) == 0) return;
+    reason::KernelChanged change{earlier.figures_of(name), *figures_now.at(*instead)};
+    // No card has the occupancy that was computed for the other architecture.
+    change.after.erase(kernel_metric::warps);
+    item.reasons.emplace_back(std::move(change));
   }
 
   [[nodiscard]] static std::optional<reason::Flaw> flaw_of_kernel(const Case& kernel,
@@ -152,8 +187,8 @@ class KernelJudge {
       Expectation before = *old.figures;
       if (own_tolerance) before.tolerance = own_tolerance;
       std::vector<Check> checks;
-      for (const KernelMove& move :
-           gated_moves(policy, kernel.name, before, kernel.metrics, old.kinship())) {
+      for (const KernelMove& move : gated_moves(policy, kernel.name, before, kernel.metrics,
+                                                kinship_of(old.name, kernel.name))) {
         checks.push_back(
             {move.metric, "", move.before, move.now, {}, move.band, verdict_of_move(move)});
       }
@@ -192,7 +227,7 @@ class KernelJudge {
                                          : Against::nothing;
     result.checks = is_paired ? base.checks : recorded.checks;
     if (is_paired) weigh_with_baseline(kernel, base, recorded, judged);
-    explain(kernel, is_paired ? base : recorded, judged);
+    explain(kernel, policy, is_paired ? base : recorded, judged);
     mark_unrecorded(kernel, policy, recorded, base, judged);
     if (release_ != nullptr) compare_with_release(kernel, policy, judged);
     apply_limits(kernel, policy, judged);
@@ -208,7 +243,8 @@ class KernelJudge {
     // Beside another release's figures, a new kernel that is as it was there has no check.
     result.verdict =
         worse_of(result.verdict, verdict_of(result.checks, policy.advisory), policy.advisory);
-    if (situation_.has_profile() || !is_paired) result.record = to_record(kernel, recorded, result);
+    if (situation_.has_profile() || !is_paired)
+      result.record = to_record(kernel, policy, recorded, result);
     return judged;
   }
 
@@ -262,14 +298,20 @@ class KernelJudge {
     return before && locate(*before, ours.metrics.at(check.metric), check.band) == Position::worse;
   }
 
-  static void explain(const Case& kernel, const Descent& descent, CaseJudgement& judged) {
+  static void explain(const Case& kernel, const Policy& policy, const Descent& descent,
+                      CaseJudgement& judged) {
     if (!descent.decisive) return;
     const Metrics& before = descent.decisive->figures->metrics;
     Reasons first;
     if (descent.decisive->role == Role::rival) {
-      first.emplace_back(reason::WorseThanRival{descent.decisive->name});
+      const auto kernel_in = [](const std::string& name) {
+        return split_case_name(name).value_or(KernelOnArchitecture()).kernel;
+      };
+      const std::string& rival = descent.decisive->name;
+      first.emplace_back(reason::WorseThanRival{rival, kernel_in(rival) == kernel_in(kernel.name)});
     }
-    if (!descent.is_same() || worst_of_checks(descent.checks) != Verdict::pass) {
+    if (!descent.is_same() || worst_of_checks(descent.checks) != Verdict::pass ||
+        has_ungated_growth(policy, before, kernel.metrics)) {
       first.emplace_back(reason::KernelChanged{before, kernel.metrics});
     }
     std::vector<std::string> worse;
@@ -355,6 +397,7 @@ class KernelJudge {
   }
 
   [[nodiscard]] static std::optional<Expectation> to_record(const Case& kernel,
+                                                            const Policy& policy,
                                                             const Descent& recorded,
                                                             const CaseResult& result) {
     Expectation record = expectation_of(kernel);
@@ -372,6 +415,9 @@ class KernelJudge {
           metric == kernel_metric::load_bits || metric == kernel_metric::store_bits;
       if (!is_width || value > 0) record.metrics[metric] = value;
     }
+    // An update ends the note on its size.
+    if (has_ungated_growth(policy, before, kernel.metrics))
+      record.metrics[kernel_metric::code] = kernel.metrics.at(kernel_metric::code);
     return record.metrics == before ? std::nullopt : std::optional(record);
   }
 
@@ -382,6 +428,7 @@ class KernelJudge {
   const Baseline* release_;
   const std::vector<std::string> gated_;
   const std::set<std::string> present_;
+  const KernelTargets targets_;
   const KernelLineage recorded_;
   const KernelLineage released_;
   const KernelLineage in_base_;
@@ -404,7 +451,7 @@ TestJudgement judge_between_binaries(const std::vector<Case>& before, std::vecto
   for (const Case& kernel : before) baseline.cases[kernel.name].expected = expectation_of(kernel);
   TestJudgement judged = judge_kernels(situation, {{std::move(after)}, {}, chosen});
   for (CaseJudgement& item : judged.cases) {
-    if (item.result.gone) item.reasons.clear();
+    if (has_reason<reason::NotMeasured>(item.reasons)) item.reasons.clear();
   }
   return judged;
 }

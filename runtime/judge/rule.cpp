@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "judge/kernel_rules.hpp"
+
 namespace perfband {
 namespace {
 
@@ -32,6 +34,7 @@ Policy policy_in_force(const Situation& situation, const Case& measured) {
     }
     // No update can declare that a metric is gone, so a change that drops one could never pass.
     if (!profile.empty()) continue;
+    policy.ungated = situation.policy.ungated;
     for (const auto& metric : reviewed->metrics) {
       if (situation.policy.metrics.count(metric.first) == 0) policy.metrics.erase(metric.first);
     }
@@ -54,9 +57,14 @@ bool welcomes_new_kernels(const Situation& situation) {
                                     std::all_of(policies.begin(), policies.end(), has_limits));
 }
 
-Policy without_unmeasured_limit(Policy configured, const Policy& committed) {
+Policy with_earlier_defaults(Policy configured, const Policy& committed) {
   if (!committed.max_drift && configured.max_drift == default_max_drift)
     configured.max_drift.reset();
+  for (const auto& [metric, rule] : committed.metrics) {
+    const bool was_default = is_size_within_tolerance(metric, rule) && rule.floor > 0;
+    if (was_default && configured.ungated.count(metric) == 0)
+      configured.metrics.try_emplace(metric, rule);
+  }
   return configured;
 }
 
@@ -64,7 +72,7 @@ Reasons unreviewed_changes(const Situation& situation) {
   Reasons reasons;
   if (situation.is_recording()) return reasons;
   for (const auto& [profile, reviewed] : reviewed_policies(situation)) {
-    if (*reviewed == without_unmeasured_limit(situation.policy, *reviewed)) continue;
+    if (*reviewed == with_earlier_defaults(situation.policy, *reviewed)) continue;
     if (profile.empty()) {
       reasons.emplace_back(reason::PolicyLoosened{*reviewed, situation.policy});
     } else {

@@ -16,8 +16,8 @@ bool is_advisory(const Situation& situation);
 /// Whether a static test lets kernels come and go with no update.
 bool welcomes_new_kernels(const Situation& situation);
 
-/// A baseline from an earlier release gains the default drift limit only with a measurement.
-Policy without_unmeasured_limit(Policy configured, const Policy& committed);
+/// A baseline keeps the defaults of the release that wrote it until it is measured again.
+Policy with_earlier_defaults(Policy configured, const Policy& committed);
 
 /// How the policy and the call differ from the reviewed ones.
 Reasons unreviewed_changes(const Situation& situation);

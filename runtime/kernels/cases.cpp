@@ -20,10 +20,6 @@ struct NamedKernel {
   Kernel kernel;
 };
 
-std::string architecture_label(const Architecture& architecture) {
-  return fmt::format(" [sm_{}{}]", architecture.number, architecture.suffix);
-}
-
 // Finds the first declaration that matches a case, and remembers those that matched none.
 class Launches {
  public:
@@ -100,6 +96,8 @@ Case case_of_kernel(std::string name, const Kernel& kernel, Launches& launches) 
   if (const auto& found = kernel.instructions) {
     add(kernel_metric::fp64, found->fp64);
     add(kernel_metric::tensor, found->tensor);
+    add(kernel_metric::group_tensor, found->group_tensor);
+    add(kernel_metric::tensor_batch, found->tensor_batch);
     add(kernel_metric::async_copies, found->async_copies);
     add(kernel_metric::loads, found->loads);
     add(kernel_metric::stores, found->stores);
@@ -186,7 +184,8 @@ Measurement kernel_cases(const DeviceCode& code, const std::vector<DeclaredLaunc
   for (const Kernel& kernel : code.kernels) {
     const auto [name, is_new] = names.try_emplace(kernel.symbol);
     if (is_new) name->second = parse_kernel_name(kernel.symbol);
-    groups[{name->second.name, architecture_label(kernel.architecture)}].push_back(&kernel);
+    if (is_harness_kernel(name->second.name)) continue;
+    groups[{name->second.name, kernel.architecture.name()}].push_back(&kernel);
   }
 
   Measurement measurement;
@@ -199,9 +198,11 @@ Measurement kernel_cases(const DeviceCode& code, const std::vector<DeclaredLaunc
     const std::vector<std::string> labels = labels_of(namesakes);
     for (std::size_t index = 0; index < labels.size(); ++index) {
       // What still collides, such as static kernels of one signature, is numbered in link order.
-      std::string name = labels[index] + key.second;
+      const Architecture& architecture = kernels[0]->architecture;
+      std::string name = KernelOnArchitecture{labels[index], architecture}.case_name();
       for (int& count = uses[name]; count++ != 0;) {
-        name = fmt::format("{} #{}{}", labels[index], count, key.second);
+        name = KernelOnArchitecture{fmt::format("{} #{}", labels[index], count), architecture}
+                   .case_name();
         if (uses.try_emplace(name, 1).second) break;
       }
       measurement.cases.push_back(

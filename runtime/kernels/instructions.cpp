@@ -21,6 +21,9 @@ enum class Operation : std::uint8_t {
   fp64,
   tensor,
   fp64_tensor,
+  block_tensor,
+  warpgroup_tensor,
+  warpgroup_barrier,
   load,
   store,
   load_256,
@@ -39,34 +42,35 @@ struct Opcode {
 };
 
 constexpr Opcode opcodes[] = {
-    {0x028, Operation::fp64},                // DMUL
-    {0x029, Operation::fp64},                // DADD
-    {0x02a, Operation::fp64},                // DSETP
-    {0x02b, Operation::fp64},                // DFMA
-    {0x036, Operation::tensor, 75, 75},      // HMMA.884
-    {0x037, Operation::tensor},              // IMMA
-    {0x03c, Operation::tensor},              // HMMA
-    {0x03d, Operation::tensor, 75, 89},      // BMMA
-    {0x03f, Operation::fp64_tensor, 80},     // DMMA
-    {0x07a, Operation::tensor, 89},          // QMMA
-    {0x07f, Operation::tensor, 120},         // OMMA
-    {0x1ea, Operation::tensor, 100, 110},    // UTCHMMA, UTCIMMA, UTCOMMA, UTCQMMA
-    {0x1f0, Operation::tensor, 90, 90},      // HGMMA
-    {0x1f1, Operation::tensor, 90, 90},      // IGMMA
-    {0x1f2, Operation::tensor, 90, 90},      // BGMMA
-    {0x1f3, Operation::tensor, 90, 90},      // QGMMA
-    {0x17e, Operation::load_256, 100},       // LDG.256
-    {0x17f, Operation::store_256, 100},      // STG.256
-    {0x180, Operation::load},                // LD
-    {0x181, Operation::load},                // LDG
-    {0x185, Operation::store},               // ST
-    {0x186, Operation::store},               // STG
-    {0x1ae, Operation::copy_to_shared, 80},  // LDGSTS
-    {0x1b4, Operation::tile_load, 90},       // UTMALDG
-    {0x1b5, Operation::tile_store, 90},      // UTMASTG
-    {0x1b6, Operation::tile_store, 90},      // UTMAREDG
-    {0x1ba, Operation::bulk_copy, 90},       // UBLKCP
-    {0x1bb, Operation::bulk_copy, 90},       // UBLKRED
+    {0x028, Operation::fp64},                       // DMUL
+    {0x029, Operation::fp64},                       // DADD
+    {0x02a, Operation::fp64},                       // DSETP
+    {0x02b, Operation::fp64},                       // DFMA
+    {0x036, Operation::tensor, 75, 75},             // HMMA.884
+    {0x037, Operation::tensor},                     // IMMA
+    {0x03c, Operation::tensor},                     // HMMA
+    {0x03d, Operation::tensor, 75, 89},             // BMMA
+    {0x03f, Operation::fp64_tensor, 80},            // DMMA
+    {0x07a, Operation::tensor, 89},                 // QMMA
+    {0x07f, Operation::tensor, 120},                // OMMA
+    {0x1ea, Operation::block_tensor, 100, 110},     // UTCHMMA, UTCIMMA, UTCOMMA, UTCQMMA
+    {0x1f0, Operation::warpgroup_tensor, 90, 90},   // HGMMA
+    {0x1f1, Operation::warpgroup_tensor, 90, 90},   // IGMMA
+    {0x1f2, Operation::warpgroup_tensor, 90, 90},   // BGMMA
+    {0x1f3, Operation::warpgroup_tensor, 90, 90},   // QGMMA
+    {0x1c5, Operation::warpgroup_barrier, 90, 90},  // WARPGROUP.ARRIVE and WARPGROUP.DEPBAR
+    {0x17e, Operation::load_256, 100},              // LDG.256
+    {0x17f, Operation::store_256, 100},             // STG.256
+    {0x180, Operation::load},                       // LD
+    {0x181, Operation::load},                       // LDG
+    {0x185, Operation::store},                      // ST
+    {0x186, Operation::store},                      // STG
+    {0x1ae, Operation::copy_to_shared, 80},         // LDGSTS
+    {0x1b4, Operation::tile_load, 90},              // UTMALDG
+    {0x1b5, Operation::tile_store, 90},             // UTMASTG
+    {0x1b6, Operation::tile_store, 90},             // UTMAREDG
+    {0x1ba, Operation::bulk_copy, 90},              // UBLKCP
+    {0x1bb, Operation::bulk_copy, 90},              // UBLKRED
 };
 
 using OperationTable = std::array<Operation, opcode_mask + 1>;
@@ -103,12 +107,18 @@ void count_operation(Operation operation, unsigned form, std::uint32_t architect
   const auto store = [&](std::uint64_t bits) { found += {0, 0, 0, 0, 1, 0, bits}; };
   switch (operation) {
     case Operation::other:
+    case Operation::warpgroup_barrier:
       break;
     case Operation::fp64:
       ++found.fp64;
       break;
     case Operation::fp64_tensor:
       ++found.fp64;
+      ++found.tensor;
+      break;
+    case Operation::block_tensor:
+    case Operation::warpgroup_tensor:
+      ++found.group_tensor;
       ++found.tensor;
       break;
     case Operation::tensor:
@@ -155,11 +165,17 @@ std::optional<Instructions> read_instructions(std::string_view code, std::uint32
   if (operations == nullptr) return std::nullopt;
   if (code.size() % instruction_bytes != 0) refuse_layout("code that ends inside an instruction");
   Instructions found;
+  std::uint64_t batch = 0;
   for (std::size_t at = 0; at < code.size(); at += instruction_bytes) {
     std::uint16_t start = 0;
     std::memcpy(&start, &code[at], sizeof start);
     const Operation operation = (*operations)[start & opcode_mask];
     if (operation == Operation::other) continue;
+    const bool is_wait =
+        operation == Operation::warpgroup_barrier && (code[at + 5] & 0x80) != 0;  // Bit 47.
+    if (is_wait) batch = 0;
+    if (operation == Operation::warpgroup_tensor)
+      found.tensor_batch = std::max(found.tensor_batch, ++batch);
     count_operation(operation, static_cast<unsigned char>(code[at + 9]) >> 1 & 7U, architecture,
                     found);
   }
@@ -174,6 +190,8 @@ Instructions& operator+=(Instructions& caller, const Instructions& called) {
   caller.stores += called.stores;
   caller.load_bits = std::max(caller.load_bits, called.load_bits);
   caller.store_bits = std::max(caller.store_bits, called.store_bits);
+  caller.group_tensor += called.group_tensor;
+  caller.tensor_batch = std::max(caller.tensor_batch, called.tensor_batch);
   return caller;
 }
 
@@ -184,7 +202,9 @@ Instructions worst_of(const Instructions& left, const Instructions& right) {
           std::max(left.loads, right.loads),
           std::max(left.stores, right.stores),
           narrower_access(left.load_bits, right.load_bits),
-          narrower_access(left.store_bits, right.store_bits)};
+          narrower_access(left.store_bits, right.store_bits),
+          std::min(left.group_tensor, right.group_tensor),
+          std::min(left.tensor_batch, right.tensor_batch)};
 }
 
 }  // namespace perfband

@@ -15,6 +15,8 @@ struct Instructions {
   std::uint64_t stores = 0;
   std::uint64_t load_bits = 0;  ///< The widest; 0 where there is none.
   std::uint64_t store_bits = 0;
+  std::uint64_t group_tensor = 0;  ///< Those of `tensor` that are wider than a warp.
+  std::uint64_t tensor_batch = 0;  ///< The most warpgroup instructions with no wait between them.
 };
 
 /// Whether this architecture's encoding has been checked against a disassembler.

@@ -6,14 +6,10 @@
 #include <string_view>
 
 #include "kernels/instructions.hpp"
+#include "model/architecture.hpp"
 #include "model/kernel_metric.hpp"
 
 namespace perfband {
-
-struct Architecture {
-  std::uint32_t number = 0;  ///< 90 for sm_90.
-  std::string suffix;        ///< "a", "f" or none.
-};
 
 /// One compiled copy of a kernel.
 struct Kernel {

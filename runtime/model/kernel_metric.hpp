@@ -16,6 +16,8 @@ constexpr const char* warps = "warps_per_sm";
 constexpr const char* dynamic_shared = "dynamic_shared_bytes";  ///< Only with a declared launch.
 constexpr const char* fp64 = "fp64_ops";
 constexpr const char* tensor = "tensor_ops";
+constexpr const char* group_tensor = "group_tensor_ops";
+constexpr const char* tensor_batch = "tensor_batch";
 constexpr const char* async_copies = "async_copies";
 constexpr const char* loads = "global_loads";
 constexpr const char* stores = "global_stores";
@@ -23,9 +25,10 @@ constexpr const char* load_bits = "load_bits";
 constexpr const char* store_bits = "store_bits";
 
 /// In the order in which they are shown.
-constexpr std::string_view all[] = {registers,    stack,   spills,    shared, dynamic_shared,
-                                    code,         threads, warps,     fp64,   tensor,
-                                    async_copies, loads,   load_bits, stores, store_bits};
+constexpr std::string_view all[] = {
+    registers,    stack, spills,    shared, dynamic_shared, code,
+    threads,      warps, fp64,      tensor, group_tensor,   tensor_batch,
+    async_copies, loads, load_bits, stores, store_bits};
 }  // namespace kernel_metric
 
 }  // namespace perfband

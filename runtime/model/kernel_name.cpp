@@ -163,6 +163,11 @@ KernelName parse_kernel_name(std::string_view symbol) {
   return {text.substr(0, split), text.substr(split), file};
 }
 
+bool is_harness_kernel(std::string_view name) {
+  return take_prefix(name, "perfband::cuda::detail::") &&
+         (name == "hold_stream" || name == "evict_cache");
+}
+
 std::string shorten_kernel_name(const std::string& name) {
   if (name.size() <= max_name_length) return name;
   const std::string hash = " ~" + name_hash(name);

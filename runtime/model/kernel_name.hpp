@@ -14,6 +14,10 @@ struct KernelName {
 
 KernelName parse_kernel_name(std::string_view symbol);
 
+/// Whether it is one that perfband's CUDA harness links into a benchmark. Earlier releases recorded
+/// those.
+bool is_harness_kernel(std::string_view name);
+
 /// At most 100 characters. A name that loses anything ends in a hash of the whole.
 std::string shorten_kernel_name(const std::string& name);
 

@@ -35,7 +35,8 @@ bool operator==(const Policy& left, const Policy& right) {
          left.advisory == right.advisory && left.better == right.better &&
          left.metrics == right.metrics && left.reference == right.reference &&
          left.limits == right.limits && left.case_tolerances == right.case_tolerances &&
-         same_number(left.max_drift, right.max_drift) && left.shared_gpu == right.shared_gpu;
+         same_number(left.max_drift, right.max_drift) && left.shared_gpu == right.shared_gpu &&
+         left.ungated == right.ungated;
 }
 
 double timer_step(const std::string& timer) {
@@ -73,6 +74,9 @@ Policy stricter(const Policy& configured, const Policy& committed, const std::st
   if (configured.max_drift) result.max_drift = std::min(configured.max_drift, committed.max_drift);
   result.advisory = configured.advisory && committed.advisory;
   result.shared_gpu = configured.shared_gpu && committed.shared_gpu;
+  for (const std::string& name : committed.ungated) {
+    if (configured.ungated.count(name) == 0) result.ungated.erase(name);
+  }
   for (const auto& [name, limit] : configured.limits) {
     double& kept = result.limits.try_emplace(name, limit).first->second;
     kept = std::min(kept, limit);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,7 +45,8 @@ struct Policy {
   std::vector<CaseTolerance> case_tolerances;  ///< The first that matches replaces `tolerance`.
   /// How much worse than its record a partner may be at its best. Earlier releases stored none.
   std::optional<double> max_drift;
-  bool shared_gpu = false;  ///< Other processes' work spoils no round.
+  bool shared_gpu = false;        ///< Other processes' work spoils no round.
+  std::set<std::string> ungated;  ///< Metrics of a static test whose default check is off.
 };
 
 /// A host's speed, as earlier releases stored it. It is written back as it was, and has no effect.

@@ -213,6 +213,11 @@ struct NewKernel {
 };
 struct KernelRemoved {
   static constexpr auto code = "kernel_removed";
+  bool is_of_harness = false;
+};
+struct ArchitectureDropped {
+  static constexpr auto code = "architecture_dropped";
+  std::string instead;  ///< The case that its cards now run, if there is one.
 };
 struct KernelDeclared {
   static constexpr auto code = "kernel_declared";
@@ -223,6 +228,7 @@ struct RecordedAlready {
 struct WorseThanRival {
   static constexpr auto code = "worse_than_rival";
   std::string name;
+  bool is_same_kernel = false;  ///< On the architecture that its cards used before.
 };
 struct WorseAtOldLaunch {
   static constexpr auto code = "worse_at_old_launch";
@@ -425,7 +431,7 @@ using Reason = std::variant<
     reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
     reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline,
     reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns,
-    reason::UnrecordedCompiler>;
+    reason::UnrecordedCompiler, reason::ArchitectureDropped>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);

@@ -1,10 +1,17 @@
 #include "model/retuning.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <functional>
+#include <set>
 #include <string_view>
+#include <utility>
+
+#include "base/text.hpp"
+#include "model/architecture.hpp"
 
 namespace perfband {
 namespace {
@@ -146,27 +153,62 @@ void match_instantiations(const InstantiationChange& change,
   }
 }
 
+// "gelu_kernel" and 3 for "gelu_kernel3" or "gelu_kernel_v3". The 16 of "copy_f16" is no version.
+std::pair<std::string, std::string> stem_and_version(const std::string& head) {
+  const std::size_t digits = head.find_last_not_of("0123456789") + 1;
+  std::string stem = head.substr(0, digits);
+  const std::string version = head.substr(digits);
+  const bool is_width = version == "8" || version == "16" || version == "32" || version == "64";
+  const auto ends_in = [&](const char* ending) { return ends_with(stem, ending); };
+  const auto types = {"_f", "_i", "_u", "_s", "bf", "fp", "tf", "int", "float"};
+  if (version.empty() || (is_width && std::any_of(types.begin(), types.end(), ends_in)))
+    return {head, "0"};
+  for (const std::string_view joint : {"_v", "_"}) {
+    if (ends_with(stem, joint)) return {stem.substr(0, stem.size() - joint.size()), version};
+  }
+  return {stem, version};
+}
+
+enum class Kin { one_template, one_stem };
+
+// Matches those that are still free, in groups of that kin which serve the same cards.
+void match_kin(Kin kin, const std::vector<std::string>& gone,
+               const std::vector<std::string>& appeared,
+               std::map<std::string, Predecessors>& matches) {
+  std::map<std::pair<std::string, std::string>, InstantiationChange> groups;
+  const auto add = [&](const std::string& name, auto side) {
+    const auto parts = split_case_name(name);
+    if (!parts) return;
+    // The hash that ends a long name says nothing of how close two are.
+    const std::string kernel = parts->kernel.substr(0, parts->kernel.find(" ~"));
+    const std::size_t open = std::min(kernel.find_first_of("<( "), kernel.size());
+    if (kin == Kin::one_template && kernel[open] != '<') return;
+    const std::string head = kernel.substr(0, open);
+    const auto [stem, version] = stem_and_version(head);
+    const std::string arguments = fmt::format("{},{},{}", parts->architecture.suffix, version,
+                                              kernel.substr(std::min(open + 1, kernel.size())));
+    (groups[{kin == Kin::one_template ? head : stem, parts->architecture.cards()}].*side)
+        .push_back({&name, template_arguments(arguments)});
+  };
+  std::set<std::string_view> replaced;
+  for (const auto& entry : matches) replaced.insert(entry.second.replaced);
+  for (const std::string& name : gone) {
+    if (replaced.count(name) == 0) add(name, &InstantiationChange::gone);
+  }
+  for (const std::string& name : appeared) {
+    if (matches.count(name) == 0) add(name, &InstantiationChange::appeared);
+  }
+  for (const auto& entry : groups) {
+    if (!entry.second.gone.empty()) match_instantiations(entry.second, matches);
+  }
+}
+
 }  // namespace
 
 std::map<std::string, Predecessors> match_retuned(const std::vector<std::string>& gone,
                                                   const std::vector<std::string>& appeared) {
-  std::map<std::string, InstantiationChange> by_template;
-  const auto add = [&](const std::string& name, auto side) {
-    const std::size_t open = name.find_first_of("<(");
-    const std::size_t architecture = name.rfind(" [sm_");
-    if (architecture == std::string::npos || open > architecture || name[open] != '<') return;
-    // The hash that ends a long name says nothing of how close two are.
-    const std::size_t end = std::min(architecture, name.find(" ~", open));
-    (by_template[name.substr(0, open) + name.substr(architecture)].*side)
-        .push_back({&name, template_arguments(name.substr(open + 1, end - open - 1))});
-  };
-  for (const std::string& name : gone) add(name, &InstantiationChange::gone);
-  for (const std::string& name : appeared) add(name, &InstantiationChange::appeared);
-
   std::map<std::string, Predecessors> matches;
-  for (const auto& entry : by_template) {
-    if (!entry.second.gone.empty()) match_instantiations(entry.second, matches);
-  }
+  for (const Kin kin : {Kin::one_template, Kin::one_stem}) match_kin(kin, gone, appeared, matches);
   return matches;
 }
 

@@ -14,8 +14,9 @@ struct Predecessors {
   std::vector<std::string> rivals;
 };
 
-/// Matches case names of one template and architecture by their closest arguments. Each that is
-/// gone is replaced at most once. The result holds those that appeared and have a predecessor.
+/// Matches case names that serve the same cards: those of one template by their closest arguments,
+/// and then those that differ in a trailing number. Each that is gone is replaced at most once. The
+/// result holds those that appeared and have a predecessor.
 std::map<std::string, Predecessors> match_retuned(const std::vector<std::string>& gone,
                                                   const std::vector<std::string>& appeared);
 

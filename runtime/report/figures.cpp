@@ -8,6 +8,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "model/architecture.hpp"
 
 namespace perfband {
 
@@ -60,7 +61,10 @@ std::string tally(const std::vector<CaseResult>& cases) {
 
 std::string shown_name(const CaseResult& item) {
   if (item.replaces.empty()) return item.name;
-  return item.replaces.substr(0, item.replaces.rfind(" [sm_")) + " -> " + item.name;
+  const auto was = split_case_name(item.replaces);
+  const auto is = split_case_name(item.name);
+  const bool shares_architecture = was && is && was->architecture.name() == is->architecture.name();
+  return (shares_architecture ? was->kernel : item.replaces) + " -> " + item.name;
 }
 
 }  // namespace perfband

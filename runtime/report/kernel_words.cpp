@@ -25,6 +25,11 @@ constexpr InstructionWords instruction_words[] = {
      "look for a literal without F, as in 0.9 for 0.9F, or a math function that works in double"},
     {kernel_metric::tensor, "tensor-core instructions",
      "look for an architecture guard, a type or a shape that chose a fallback"},
+    {kernel_metric::group_tensor, "warpgroup or tcgen05 matrix instructions",
+     "look for an architecture that lost its a, as in 90 for 90a, or a fallback to mma.sync"},
+    {kernel_metric::tensor_batch, "warpgroup instructions between two waits",
+     "they are serialised; look for ptxas's remark C7510, and for a call, an assert or a use of "
+     "the accumulator among them"},
     {kernel_metric::async_copies, "asynchronous copies",
      "look for an architecture guard, or a copy whose size or alignment is no longer known"},
     {kernel_metric::load_bits, "bits in the widest global load",

@@ -247,7 +247,14 @@ class Words {
     if (why.is_welcome) lines.emplace_back("it is new, and has nothing to be compared with");
     return lines;
   }
-  std::string operator()(reason::KernelRemoved) const { return "it was removed from the binary"; }
+  std::string operator()(reason::KernelRemoved why) const {
+    return why.is_of_harness ? "it is perfband's own, and is no longer gated"
+                             : "it was removed from the binary";
+  }
+  std::string operator()(const reason::ArchitectureDropped& why) const {
+    return "its architecture is no longer built, so its cards " +
+           (why.instead.empty() ? "have no machine code for it" : "now run " + why.instead);
+  }
   std::string operator()(reason::KernelDeclared) const {
     return "worse than in the base, as this change's baseline declares";
   }
@@ -256,6 +263,8 @@ class Words {
            "intended, say why in a \"note\" on the kernel's baseline";
   }
   std::string operator()(const reason::WorseThanRival& why) const {
+    if (why.is_same_kernel)
+      return fmt::format("its cards ran {} before, and it is worse than that", why.name);
     return fmt::format("it could as well have replaced {}, and is worse than that", why.name);
   }
   std::string operator()(reason::WorseAtOldLaunch) const {

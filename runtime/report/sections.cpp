@@ -22,6 +22,10 @@ using Topic = Section::Topic;
 constexpr const char* loosening_title = "Loosens the gate";
 
 // A case shows the figures that left their band, or else the first.
+bool is_changed_kernel(const CaseResult& item) {
+  return !item.replaces.empty() || has_code(item.notes, reason::KernelChanged::code);
+}
+
 void add_rows_of_case(const TestResult& result, const CaseResult& item,
                       std::vector<CaseRow>& rows) {
   const std::size_t first = rows.size();
@@ -32,7 +36,7 @@ void add_rows_of_case(const TestResult& result, const CaseResult& item,
   }
   if (rows.size() > first) return;
   const bool shows_check =
-      !item.checks.empty() && item.verdict == Verdict::pass && item.replaces.empty();
+      !item.checks.empty() && item.verdict == Verdict::pass && !is_changed_kernel(item);
   rows.push_back({&result, &item, shows_check ? item.checks.data() : nullptr, true});
 }
 
@@ -221,16 +225,18 @@ std::vector<Section> sections_of(const Review& review) {
   std::vector<CaseRow> improved;
   std::vector<CaseRow> skipped;
   std::vector<CaseRow> passing;
+  std::vector<CaseRow> changed;
   std::vector<CaseRow>& drifted = machine_has_drifted(review.results) ? passing : warning;
   for (const TestResult& result : review.results) {
     for (const CaseResult& item : result.cases) {
       // A skipped test still shows its figures, but none of them was judged.
       const bool is_skipped =
           item.verdict == Verdict::skipped || result.verdict == Verdict::skipped;
+      auto& passed = is_changed_kernel(item) ? changed : passing;
       add_rows_of_case(result, item,
                        is_skipped                             ? skipped
                        : fails(item.verdict, result.advisory) ? failing
-                       : item.verdict == Verdict::pass        ? passing
+                       : item.verdict == Verdict::pass        ? passed
                        : item.verdict == Verdict::improved    ? improved
                        : item.verdict == Verdict::drifted     ? drifted
                                                               : warning);
@@ -253,6 +259,7 @@ std::vector<Section> sections_of(const Review& review) {
                                 [](const CaseRow& row) { return fails(*row.result); }),
                  improved.end());
   sections.back().advice = advice_on_cases(improved);
+  sections.push_back(case_section(Topic::changes, "Changed kernels that pass", changed));
   sections.push_back(case_section(Topic::tests, "Skipped cases", skipped));
   sections.push_back(tests_section(review.results));
   sections.push_back(case_section(Topic::passes, "Passing cases", passing));

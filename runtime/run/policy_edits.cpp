@@ -10,7 +10,7 @@ namespace {
 
 void plan_policy_of(const Path& file, const Baseline& old, const Policy& policy, EditPlan& plan) {
   Baseline next = old;
-  next.policy = without_unmeasured_limit(policy, old.policy);
+  next.policy = with_earlier_defaults(policy, old.policy);
   // The stored figures mean something only against the reference that they were measured with.
   if (policy.reference != old.policy.reference) {
     next.policy.reference = old.policy.reference;

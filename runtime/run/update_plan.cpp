@@ -6,6 +6,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "judge/evidence.hpp"
+#include "judge/rule.hpp"
 #include "model/release.hpp"
 #include "store/encoding.hpp"
 
@@ -84,7 +85,7 @@ std::string record_case(Baseline& baseline, const CaseResult& result) {
   std::string origin;
   if (!result.replaces.empty() && baseline.cases.count(result.replaces) != 0) {
     auto retuned = baseline.cases.extract(result.replaces);
-    origin = "retuned from " + result.replaces + ", ";
+    origin = "in place of " + result.replaces + ", ";
     retuned.key() = result.name;
     baseline.cases.insert(std::move(retuned));
   }
@@ -177,12 +178,10 @@ BaselineUpdate plan_update(const std::optional<Baseline>& old, const TestResult&
     if (is_other_compilers) next.measured_with["compiler"] = fact(old->measured_with, "compiler");
     share_method(next);
   }
-  Policy policy = result.policy;
   // The patch for one test's slowdown leaves the older baselines of the others alone.
   const bool is_renewed = !old || result.recording || recorded > 0;
-  if (!is_renewed && !old->policy.max_drift && policy.max_drift == default_max_drift) {
-    policy.max_drift.reset();
-  }
+  const Policy policy =
+      is_renewed ? result.policy : with_earlier_defaults(result.policy, old->policy);
   if (!old) {
     next.policy = policy;
   } else if (!options.only_new && !(old->policy == policy)) {

@@ -65,6 +65,7 @@ Policy read_policy(const Node& node) {
                             rule.number_at("floor").value_or(0), rule.flag_at("across_retuning")};
   }
   for (const auto& [name, limit] : node.members_at("limits")) policy.limits[name] = limit.number();
+  for (const Node& name : node.items_at("ungated")) policy.ungated.insert(name.text());
   return policy;
 }
 
@@ -139,7 +140,7 @@ Baseline parse_baseline(std::string text, const std::string& name) {
     baseline.policy = read_policy(*policy);
     baseline.unknown_in_policy = unknown_members(
         *policy, {"tolerance", "floor", "better", "advisory", "reference", "metrics", "limits",
-                  "case_tolerances", "shared_gpu", "max_drift"});
+                  "case_tolerances", "shared_gpu", "max_drift", "ungated"});
     for (const auto& [metric, rule] : policy->members_at("metrics")) {
       baseline.unknown_in_metric_rules[metric] =
           unknown_members(rule, {"better", "tolerance", "floor", "across_retuning"});

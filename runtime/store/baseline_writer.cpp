@@ -59,6 +59,7 @@ InlineObject policy_object(const Policy& policy,
   if (policy.shared_gpu) object.json("shared_gpu", "true");
   if (policy.better != Better::lower) object.text("better", name_of(policy.better));
   if (!policy.reference.empty()) object.text("reference", policy.reference);
+  if (!policy.ungated.empty()) object.json("ungated", to_text(policy.ungated));
   InlineObject rules;
   for (const auto& [name, rule] : policy.metrics) {
     InlineObject fields;

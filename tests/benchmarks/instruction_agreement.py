@@ -2,7 +2,7 @@
 """Checks the instructions that `perfband show` counts against `cuobjdump -sass`.
 
 Each binary is split into its cubins, which must not be separably compiled. perfband's names are not
-cuobjdump's, so a cubin's kernels are matched by their figures, all seven of which must be equal.
+cuobjdump's, so a cubin's kernels are matched by their figures, all nine of which must be equal.
 """
 
 import argparse
@@ -19,10 +19,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 METRICS = ("fp64_ops", "tensor_ops", "async_copies", "global_loads", "global_stores", "load_bits",
-           "store_bits")
+           "store_bits", "group_tensor_ops", "tensor_batch")
 MNEMONIC = re.compile(r"\*/ +(?:@\S+ )?([A-Z][\w.]*)")
 FP64 = re.compile(r"D(ADD|MUL|FMA|SETP|MNMX|MMA)\b")
 TENSOR = re.compile(r"\w*MMA\b")
+WARPGROUP = re.compile(r"\wGMMA\b")
+GROUP_TENSOR = re.compile(r"(\wG|UTC\w)MMA\b")
 ASYNC = re.compile(r"(LDGSTS|UTMA(LDG|STG|REDG)|UBLK(CP|RED))\b")
 LOAD = re.compile(r"(LDG?|LDGSTS|UTMALDG|UBLKCP\.S\.G)\b")
 STORE = re.compile(r"(STG?|UTMA(STG|REDG)|UBLK(CP|RED)\.G)\b")
@@ -42,7 +44,9 @@ def figures_of(listing: str) -> Figures:
               for kind in (FP64, TENSOR, ASYNC, LOAD, STORE)]
     widths = [max((bits_of(name) for name in held if kind.match(name)), default=0)
               for kind in (LOAD, STORE)]
-    return (*counts, *widths)
+    group = sum(count for name, count in held.items() if GROUP_TENSOR.match(name))
+    batch = max(len(WARPGROUP.findall(part)) for part in listing.split("WARPGROUP.DEPBAR"))
+    return (*counts, *widths, group, batch)
 
 
 def from_cuobjdump(cuobjdump: str, cubin: Path, cache: Path) -> Counter[Figures]:

@@ -2,7 +2,7 @@
 """Replays a made-up SGEMM tuning history of 28 commits, and counts those that a static test fails.
 
 The baselines are updated only after a failure. It fails unless both faults are caught, in at most
-4 failures.
+3 failures.
 """
 
 import argparse
@@ -92,7 +92,7 @@ def main() -> int:
         failed = replay(options, Path(folder))
     caught = sum(subject.startswith("fault") for subject in failed)
     print(f"{len(failed)} of {len(HISTORY)} commits fail, and {caught} of the 2 faults")
-    return 0 if caught == 2 and len(failed) <= 4 else 1
+    return 0 if caught == 2 and len(failed) <= 3 else 1
 
 
 if __name__ == "__main__":

@@ -32,6 +32,8 @@ WRONG_CALLS = {
     "NAME t COMMAND x LIBRARIES m": "LIBRARIES has no effect with COMMAND",
     "NAME t COMMAND x ENVIRONMENT NOVALUE": "write NAME=value",
     "NAME t LIMITS spills:0 COMMAND x": "LIMITS is only for KERNELS_OF",
+    "NAME t KERNELS_OF k METRICS spill:off": "names no default check; they are spills",
+    "NAME t COMMAND x METRICS spills:off": "has no effect without KERNELS_OF",
     "NAME t KERNELS_OF k LIMITS spill:0": "The metrics are registers, stack_bytes",
     "NAME t KERNELS_OF k LIMITS spills:0 spills:1": "names 'spills' twice",
     "NAME t KERNELS_OF k LIMITS shared_bytes:48KB": "like 48KiB",

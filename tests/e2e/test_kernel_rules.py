@@ -50,6 +50,27 @@ __global__ void count(int* p) {
 }
 #endif
 """
+MATRIX = r"""
+#include <cassert>
+__global__ void gemm(float4* out, long a, int n) {
+  float4 d = out[threadIdx.x];
+#define SUMS "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w)
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+  _Pragma("unroll") for (int j = 0; j < 4; ++j) {
+    asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0,%1,%2,%3}, %4, %4, "
+                 "1, 1, 1, 0, 0;" : SUMS : "l"(a + j));
+    if (CHECKED && j == 1) assert(n < 1000);
+  }
+  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+#else
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, "
+      "{%0,%1,%2,%3};" : SUMS : "r"(n));
+#endif
+  _Pragma("unroll") for (int i = 0; i < STEPS; ++i) d.x = d.x * d.y + 1;
+  out[threadIdx.x] = d;
+}
+"""
 
 
 @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc")
@@ -80,6 +101,49 @@ class KernelRules(ProjectTest):
         [case] = json.loads(done.stdout)["cases"]
         self.assertEqual((case["verdict"], case["replaces"]), ("regressed", "stage<256> [sm_90]"))
         self.assert_fails(project.perfband("compare", "old.cubin", "k.cu"), "but k.cu is not")
+
+    def compile_matrix(self, output="k.cubin", architecture="90a", checked=0, steps=0):
+        self.project.write("k.cu", MATRIX)
+        return self.project.check("nvcc", "-cubin", f"-arch=sm_{architecture}", "k.cu", "-o",
+                                  output, f"-DCHECKED={checked}", f"-DSTEPS={steps}")
+
+    def test_compare_fails_weaker_matrix_code_and_notes_larger_code(self):
+        def compare(*options):
+            return self.project.perfband("compare", "old.cubin", "k.cubin", *options)
+
+        self.compile_matrix("old.cubin")
+        self.assert_says(self.compile_matrix(checked=1), "serialized")
+        self.assert_fails(compare(), "4 to 1 warpgroup instructions between two waits")
+        self.compile_matrix(architecture="90")
+        self.assert_fails(compare(), "gemm [sm_90a] -> gemm [sm_90]", "4 to 0 warpgroup or")
+        self.compile_matrix(steps=100)
+        self.assert_passes(compare(), "bytes of code")
+        self.assert_fails(compare("--tolerance", "5%"), "only the size")
+
+    def test_a_tolerance_gates_size_and_a_default_check_can_be_turned_off(self):
+        project = self.project
+        project.env["PERFBAND_STATIC_PROFILE"] = PROFILE
+        project.cmake_lists("""
+            add_library(k UNKNOWN IMPORTED)
+            set_target_properties(k PROPERTIES IMPORTED_LOCATION "${PROJECT_SOURCE_DIR}/k.cubin")
+            add_perf_test(NAME plain KERNELS_OF k)
+            add_perf_test(NAME sized KERNELS_OF k TOLERANCE 5%)
+            add_perf_test(NAME off KERNELS_OF k TOLERANCE 5%
+                          METRICS tensor_batch:off code_bytes:off)""")
+        self.compile_matrix()
+        project.configure()
+        self.assert_passes(project.update())
+
+        def verdicts():
+            project.ctest()
+            return [project.result(test)["verdict"] for test in ("plain", "sized", "off")]
+
+        self.compile_matrix(steps=100)
+        self.assertEqual(verdicts(), ["pass", "regressed", "pass"])
+        self.assertRegex(project.perfband("report", project.build_dir).stdout,
+                         r"(?s)Changed kernels that pass.*bytes of code")
+        self.compile_matrix(checked=1)
+        self.assertEqual(verdicts(), ["regressed", "regressed", "pass"])
 
     def test_a_tuning_history(self):
         project = self.project

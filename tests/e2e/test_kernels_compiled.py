@@ -152,6 +152,8 @@ class CompiledKernels(ProjectTest):
                                      ("async", "async_copies")):
                     self.assertEqual(read[metric] > 0,
                                      kind in name and not name.startswith("plain"), metric)
+                self.assertEqual(read["group_tensor_ops"] > 0, "group" in name or "fifth" in name)
+                self.assertEqual(read["tensor_batch"], int("group" in name))
                 for kind in ("load", "store"):
                     bits = int((re.findall(kind + r"(\d+)", name) or [0])[0])
                     self.assertEqual((read[f"{kind}_bits"], read[f"global_{kind}s"] > 0),

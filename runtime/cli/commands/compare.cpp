@@ -9,6 +9,7 @@
 #include "json/document.hpp"
 #include "judge/kernels.hpp"
 #include "kernels/kernels.hpp"
+#include "model/kernel_metric.hpp"
 #include "report/figures.hpp"
 #include "report/reasons.hpp"
 #include "report/terminal.hpp"
@@ -47,9 +48,10 @@ ResultFile chosen_cases(const std::string& file, const ReadOptions& options,
 }
 
 Comparison compare_binaries(const std::string& old_path, const std::string& new_path, Policy policy,
-                            const NameFilter& chosen) {
+                            bool gates_size, const NameFilter& chosen) {
   // As under METRICS: these are counts with no noise.
   for (auto& entry : policy.metrics) entry.second.tolerance = 0;
+  if (gates_size) policy.metrics.try_emplace(kernel_metric::code);
   const Measurement before = read_kernels(old_path);
   Measurement after = read_kernels(new_path);
   TestJudgement judged =
@@ -68,7 +70,7 @@ Comparison compare_binaries(const std::string& old_path, const std::string& new_
 
 Comparison compare_files(const std::string& old_path, const std::string& new_path,
                          const ReadOptions& reading, const ComparisonOptions& options,
-                         const NameFilter& chosen) {
+                         bool has_tolerance, const NameFilter& chosen) {
   const bool old_is_binary = is_binary_with_code(old_path);
   if (old_is_binary != is_binary_with_code(new_path)) {
     const std::string& other = old_is_binary ? new_path : old_path;
@@ -76,7 +78,8 @@ Comparison compare_files(const std::string& old_path, const std::string& new_pat
     throw Error("{} is a binary, but {} is not; name two binaries or two result files",
                 old_is_binary ? old_path : new_path, other);
   }
-  if (old_is_binary) return compare_binaries(old_path, new_path, options.policy, chosen);
+  if (old_is_binary)
+    return compare_binaries(old_path, new_path, options.policy, has_tolerance, chosen);
   // Parsing is nearly all of the time.
   auto new_file = std::async([&] { return chosen_cases(new_path, reading, chosen); });
   const ResultFile old_file = chosen_cases(old_path, reading, chosen);
@@ -122,7 +125,9 @@ Action define_compare(Arguments& arguments) {
   const auto& old_path =
       arguments.required("old", "The result file or CUDA binary to judge against");
   const auto& new_path = arguments.required("new", "The one to judge");
-  const auto& tolerance = arguments.optional("--tolerance", "How much worse a case may get", "5%");
+  const auto& tolerance = arguments.optional(
+      "--tolerance",
+      "How much worse a case may get, 5% by default; also gates code size");
   const auto& floor = arguments.optional(
       "--floor", "A smaller change of time passes, like 200ns; by default the timer's step");
   const auto& higher = arguments.flag("--higher-is-better", "For values that are not times");
@@ -136,7 +141,8 @@ Action define_compare(Arguments& arguments) {
     if (old_path == "-" && new_path == "-") throw Error("only one file can be standard input");
     if (higher && lower) throw Error("give --higher-is-better or --lower-is-better, not both");
     ComparisonOptions options{{}, other_gpu, higher || lower};
-    options.policy.tolerance = compare_setting("--tolerance", tolerance, parse_percent);
+    if (!tolerance.empty())
+      options.policy.tolerance = compare_setting("--tolerance", tolerance, parse_percent);
     if (!floor.empty()) options.policy.floor = compare_setting("--floor", floor, parse_duration);
     options.policy.better = higher ? Better::higher : Better::lower;
     for (const auto& metric : metrics) {
@@ -146,7 +152,7 @@ Action define_compare(Arguments& arguments) {
     const NameFilter chosen = name_filter(pattern, "--cases");
 
     const Comparison comparison =
-        compare_files(old_path, new_path, reading.options(), options, chosen);
+        compare_files(old_path, new_path, reading.options(), options, !tolerance.empty(), chosen);
     if (comparison.cases.empty()) throw Error("--cases '{}' matches no case", pattern);
     const Verdict verdict = overall_verdict(comparison.cases, false);
     if (verdict == Verdict::skipped) {

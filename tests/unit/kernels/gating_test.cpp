@@ -34,22 +34,30 @@ TEST(KernelGate, FailsOnRegistersAndSharedMemoryOnlyWhenOccupancyFalls) {
   EXPECT_THAT(failing(before, metrics_of({"k", 24, 0, 0, 29 * 1024})), ElementsAre("warps_per_sm"));
 }
 
-TEST(KernelGate, GivesCodeSizeTheTestsBand) {
+Policy with_stated_tolerance() {
+  Policy policy;
+  policy.metrics["code_bytes"] = {};
+  return policy;
+}
+
+TEST(KernelGate, GivesCodeSizeAStatedBand) {
   Metrics before = metrics_of({"k"});
   Metrics after = before;
   before["code_bytes"] = 12800;
   after["code_bytes"] = 13440;
-  EXPECT_THAT(failing(before, after), IsEmpty());
+  EXPECT_THAT(failing(before, after, with_stated_tolerance()), IsEmpty());
   after["code_bytes"] = 13568;
-  EXPECT_THAT(failing(before, after), ElementsAre("code_bytes"));
+  EXPECT_THAT(failing(before, after), IsEmpty());
+  EXPECT_THAT(failing(before, after, with_stated_tolerance()), ElementsAre("code_bytes"));
 }
 
 TEST(KernelGate, LetsASmallKernelGrowByOneStepOfPadding) {
   Metrics after = metrics_of({"k"});
   after["code_bytes"] += 128;
-  EXPECT_THAT(failing(metrics_of({"k"}), after), IsEmpty());
+  EXPECT_THAT(failing(metrics_of({"k"}), after, with_stated_tolerance()), IsEmpty());
   after["code_bytes"] += 128;
-  EXPECT_THAT(failing(metrics_of({"k"}), after), ElementsAre("code_bytes"));
+  EXPECT_THAT(failing(metrics_of({"k"}), after, with_stated_tolerance()),
+              ElementsAre("code_bytes"));
 }
 
 TEST(KernelGate, KeepsTheUsersExactLimits) {

@@ -46,6 +46,13 @@ TEST(KernelInstructions, AreNotGuessedOnAnUncheckedArchitecture) {
   }
 }
 
+TEST(KernelInstructions, OfTheHarnessMakeNoCase) {
+  const Measurement read = cases_in(module_of(
+      {{"_ZN8perfband4cuda6detail11hold_streamEv"}, {"_ZN8perfband4cuda6detail4mineEv"}}));
+  ASSERT_EQ(read.cases.size(), 1U);
+  EXPECT_EQ(read.cases[0].name, "perfband::cuda::detail::mine [sm_90]");
+}
+
 TEST(KernelInstructions, MustBeWhole) {
   EXPECT_THAT(error_of([] { cases_in(module_of({function_of("k", instruction(dfma) + "x")})); }),
               HasSubstr("ends inside an instruction"));

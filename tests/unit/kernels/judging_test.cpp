@@ -28,6 +28,8 @@ Case kernel_with(const std::string& name, Metrics figures = {}) {
                   {"warps_per_sm", 64},
                   {"fp64_ops", 0},
                   {"tensor_ops", 8},
+                  {"group_tensor_ops", 8},
+                  {"tensor_batch", 4},
                   {"async_copies", 2},
                   {"global_loads", 4},
                   {"load_bits", 128},
@@ -39,9 +41,15 @@ Case kernel_with(const std::string& name, Metrics figures = {}) {
   return kernel;
 }
 
-const Metrics harms[] = {{{"spills", 1}},     {{"stack_bytes", 8}},  {{"fp64_ops", 1}},
-                         {{"tensor_ops", 0}}, {{"async_copies", 0}}, {{"load_bits", 64}},
-                         {{"store_bits", 32}}};
+const Metrics harms[] = {{{"spills", 1}},      {{"stack_bytes", 8}},      {{"fp64_ops", 1}},
+                         {{"tensor_ops", 0}},  {{"async_copies", 0}},     {{"load_bits", 64}},
+                         {{"store_bits", 32}}, {{"group_tensor_ops", 0}}, {{"tensor_batch", 1}}};
+
+Case kernel_on(const std::string& architecture, const std::string& name, Metrics figures = {}) {
+  Case kernel = kernel_with(name, std::move(figures));
+  kernel.name = name + " [" + architecture + "]";
+  return kernel;
+}
 
 class StaticTest : public testing::Test {
  protected:
@@ -60,6 +68,7 @@ class StaticTest : public testing::Test {
     result.test = "t";
     result.kind = TestKind::kernels;
     result.policy = situation_.policy;
+    result.recording = situation_.is_recording();
     result.baseline_digest = baseline_digest(situation_.baseline);
     write_down(judge_kernels(situation_, {{kernels, filtered_out}, base_}), {}, Against::base,
                result);
@@ -107,7 +116,7 @@ class StaticTest : public testing::Test {
 
 TEST_F(StaticTest, FailsOnEachHarmWhetherOrNotTheKernelWasRetuned) {
   for (const Metrics& harm : harms) {
-    for (const char* name : {"k<8>", "k<16>"}) {
+    for (const char* name : {"k<8>", "k<16>", "k2<8>"}) {
       SCOPED_TRACE(harm.begin()->first + " in " + name);
       start_with({kernel_with("k<8>")});
       EXPECT_EQ(verdict_of({kernel_with(name, harm)}), Verdict::regressed);
@@ -130,6 +139,7 @@ TEST_F(StaticTest, NamesTheUsualCause) {
 TEST_F(StaticTest, GatesPlainCountsOnlyThroughMetrics) {
   const Kernels edited{kernel_with("k", {{"fp64_ops", 9},
                                          {"tensor_ops", 1},
+                                         {"tensor_batch", 2},
                                          {"async_copies", 1},
                                          {"global_loads", 9},
                                          {"store_bits", 0}})};
@@ -145,7 +155,105 @@ TEST_F(StaticTest, KeepsAnInstructionRuleThatMetricsReverses) {
   EXPECT_EQ(verdict_of({kernel_with("k", {{"fp64_ops", 1}})}), Verdict::regressed);
 }
 
+TEST_F(StaticTest, NotesLargerCodeUntilAnUpdate) {
+  start_with({kernel_with("k")});
+  EXPECT_THAT(check({kernel_with("k", {{"code_bytes", 4224}})}).cases.at(0).notes, IsEmpty());
+  const Kernels larger{kernel_with("k", {{"code_bytes", 8192}, {"registers", 30}})};
+  EXPECT_EQ(verdict_of(larger), Verdict::pass);
+  EXPECT_THAT(output_of(larger), HasSubstr("4096 to 8192 bytes of code"));
+  EXPECT_THAT(update(larger), IsEmpty());
+  EXPECT_THAT(check(larger).cases.at(0).notes, IsEmpty());
+  EXPECT_EQ(recorded("k").at("registers"), 32);
+}
+
+TEST_F(StaticTest, GatesSizeAsAnEarlierBaselineDoesUntilAnUpdate) {
+  start_with({kernel_with("k")});
+  situation_.baseline->policy.metrics["code_bytes"] = {Better::lower, std::nullopt, 128};
+  EXPECT_THAT(check({kernel_with("k")}).notes, IsEmpty());
+  const Kernels larger{kernel_with("k", {{"code_bytes", 8192}})};
+  EXPECT_EQ(verdict_of(larger), Verdict::regressed);
+  EXPECT_THAT(update(larger), ElementsAre("code_bytes no longer gated"));
+  EXPECT_EQ(verdict_of(larger), Verdict::pass);
+}
+
+TEST_F(StaticTest, TurnsADefaultCheckOffOnlyWithAVisibleUpdate) {
+  for (const Metrics& harm : harms) {
+    const std::string metric = harm.begin()->first;
+    SCOPED_TRACE(metric);
+    configure({});
+    start_with({kernel_with("k")});
+    Policy off;
+    off.ungated = {metric};
+    configure(off);
+    EXPECT_EQ(verdict_of({kernel_with("k", harm)}), Verdict::regressed);
+    EXPECT_THAT(update({kernel_with("k")}), ElementsAre(metric + " no longer gated"));
+    EXPECT_EQ(verdict_of({kernel_with("k", harm)}), Verdict::pass);
+    EXPECT_EQ(verdict_of({kernel_with("k", {{"warps_per_sm", 8}})}), Verdict::regressed);
+    configure({});
+    EXPECT_EQ(verdict_of({kernel_with("k", harm)}), Verdict::regressed);
+  }
+}
+
+TEST_F(StaticTest, ForgetsTheHarnessKernelsOfAnEarlierBaseline) {
+  start_with({kernel_with("k"), kernel_on("sm_75", "perfband::cuda::detail::hold_stream")});
+  EXPECT_EQ(verdict_of({kernel_with("k")}), Verdict::pass);
+  EXPECT_THAT(update({kernel_with("k")}), IsEmpty());
+  EXPECT_EQ(situation_.baseline->cases.size(), 1U);
+}
+
+TEST_F(StaticTest, ComparesAKernelWhoseArchitectureLostItsSuffix) {
+  limit({{"spills", 0}});
+  start_with({kernel_on("sm_90a", "k")});
+  EXPECT_EQ(verdict_of({kernel_with("k")}), Verdict::pass);
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"warps_per_sm", 8}})}), Verdict::regressed);
+  const Kernels plain{kernel_with("k", {{"tensor_ops", 0}})};
+  EXPECT_THAT(output_of(plain), HasSubstr("regressed  k [sm_90a] -> k [sm_90] tensor_ops"));
+  EXPECT_THAT(update(plain), ElementsAre("tensor_ops lowered"));
+  EXPECT_EQ(verdict_of(plain), Verdict::pass);
+}
+
+TEST_F(StaticTest, FailsOnADroppedArchitectureUntilItIsRecorded) {
+  limit({{"spills", 0}});
+  const Case older = kernel_on("sm_80", "k", {{"tensor_ops", 0}});
+  const Kernels all{older, kernel_on("sm_89", "k"), kernel_on("sm_89", "j"), kernel_with("k")};
+  for (const bool has_base : {false, true}) {
+    start_with(all);
+    if (has_base) pair_with(all);
+    EXPECT_EQ(verdict_of({older, all[1], all[3]}), Verdict::pass) << "only a kernel is removed";
+    EXPECT_EQ(verdict_of({kernel_on("sm_75", "other")}), Verdict::missing);
+    const Kernels fewer{older, all[2]};
+    EXPECT_EQ(verdict_of(fewer), Verdict::missing);
+    EXPECT_THAT(
+        output_of(fewer),
+        AllOf(HasSubstr(
+                  "k [sm_89]: its architecture is no longer built, so its cards now run k [sm_80]"),
+              HasSubstr("k [sm_89]: 8 to 0 tensor-core"), HasSubstr("have no machine code")));
+    EXPECT_THAT(update(fewer), ElementsAre("architecture dropped", "architecture dropped"));
+    EXPECT_EQ(verdict_of(fewer), Verdict::pass);
+  }
+}
+
+TEST_F(StaticTest, HoldsAnAddedArchitectureToWhatItsCardsRanBefore) {
+  limit({{"spills", 0}});
+  const Kernels before{kernel_on("sm_80", "k"), kernel_on("sm_90a", "k")};
+  const auto adding = [&](const char* architecture, const Metrics& figures) {
+    return Kernels{before[0], before[1], kernel_on(architecture, "k", figures)};
+  };
+  start_with(before);
+  const Metrics lost{{"tensor_ops", 0}};
+  EXPECT_EQ(verdict_of(adding("sm_86", {{"warps_per_sm", 48}})), Verdict::pass);
+  EXPECT_EQ(verdict_of(adding("sm_75", lost)), Verdict::pass);
+  EXPECT_EQ(verdict_of(adding("sm_90", lost)), Verdict::pass) << "its cards still run sm_90a";
+  EXPECT_EQ(verdict_of(adding("sm_86", lost)), Verdict::regressed);
+  EXPECT_THAT(output_of(adding("sm_86", lost)), HasSubstr("its cards ran k [sm_80] before"));
+  EXPECT_THAT(update(adding("sm_86", lost)), ElementsAre("tensor_ops worse than in k [sm_80]"));
+  EXPECT_EQ(verdict_of(adding("sm_86", lost)), Verdict::pass);
+}
+
 TEST_F(StaticTest, DoesNotCallLargerCodeASlowdown) {
+  Policy stated;
+  stated.metrics["code_bytes"] = {};
+  configure(stated);
   start_with({kernel_with("k")});
   const Kernels larger{kernel_with("k", {{"code_bytes", 8192}})};
   EXPECT_EQ(verdict_of(larger), Verdict::regressed);

@@ -42,6 +42,8 @@ TEST(KernelReading, GivesEachFigure) {
                                             {"warps_per_sm", 40},
                                             {"fp64_ops", 0},
                                             {"tensor_ops", 0},
+                                            {"group_tensor_ops", 0},
+                                            {"tensor_batch", 0},
                                             {"async_copies", 0},
                                             {"global_loads", 0},
                                             {"global_stores", 0},

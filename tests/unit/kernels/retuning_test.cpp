@@ -28,9 +28,20 @@ std::vector<std::string> retunings(std::vector<std::string> gone,
 TEST(Retuning, MatchesOnlyOneTemplateOnOneArchitecture) {
   EXPECT_THAT(retunings({"gemm<64, 8>"}, {"gemm<128, 16, true>"}),
               ElementsAre("gemm<64, 8> > gemm<128, 16, true>"));
-  EXPECT_THAT(retunings({"gemm<64>", "plain", "twin(A<1>)", "scan<1> [sm_80]"},
-                        {"gemm2<64>", "ns::gemm<64>", "gemm", "plain<1>", "twin(A<2>)", "scan<2>"}),
+  EXPECT_THAT(retunings({"gemm<64>", "scan<1> [sm_80]", "sort [sm_100]"},
+                        {"gemv<64>", "ns::gemm<64>", "scan<2>", "sort [sm_100a]"}),
               IsEmpty());
+  EXPECT_THAT(retunings({"k<1> [sm_90a]"}, {"k<2>"}), ElementsAre("k<1> [sm_90a] > k<2>"));
+}
+
+TEST(Retuning, MatchesANumberedSuccessorButNotAnotherType) {
+  for (const char* name : {"gelu2", "gelu", "gelu_4", "gelu_v2", "gelu12<float>", "gelu3<8>"}) {
+    EXPECT_THAT(retunings({"gelu3"}, {name}), ElementsAre(std::string("gelu3 > ") + name));
+  }
+  EXPECT_THAT(retunings({"copy_f32", "sum_int8", "a1"}, {"copy_f16", "sum_int32", "b1"}),
+              IsEmpty());
+  EXPECT_THAT(retunings({"k1<8>", "k2<64>"}, {"k1<64>", "k3<8>"}),
+              ElementsAre("k1<8> > k1<64>", "k2<64> > k3<8>"));
 }
 
 TEST(Retuning, KeepsTypesTogetherHoweverFarTheNumbersMove) {
