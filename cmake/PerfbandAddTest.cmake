@@ -194,6 +194,28 @@ use COMMAND.")
   set(target ${name} PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to the rules of the gated metrics, as a JSON object.
+function(_perfband_metric_rules_json out)
+  set(rules "")
+  # Of a kernel's figures, only its size has a band.
+  if(kind STREQUAL "static" AND NOT stated_tolerance STREQUAL ""
+     AND NOT arg_METRICS MATCHES "(^|;)code_bytes:")
+    _perfband_json_append(rules "\"code_bytes\": {\"better\": \"lower\"}")
+  endif()
+  list(FILTER arg_METRICS EXCLUDE REGEX ":off$")
+  foreach(metric IN LISTS arg_METRICS)
+    string(REGEX MATCH "^(.+):(lower|higher)$" matched "${metric}")
+    set(rule "\"better\": \"${CMAKE_MATCH_2}\"")
+    _perfband_json_string(name "${CMAKE_MATCH_1}")
+    # These are counts with no noise, so any growth is real.
+    if(kind STREQUAL "static" OR name STREQUAL "\"launches\"")
+      _perfband_json_append_member(rule tolerance "0%")
+    endif()
+    _perfband_json_append(rules "${name}: {${rule}}")
+  endforeach()
+  set(${out} "{${rules}}" PARENT_SCOPE)
+endfunction()
+
 # Sets `out` to the call's policy, in the notation of a baseline file.
 function(_perfband_policy_json out)
   set(members "")
@@ -225,32 +247,16 @@ function(_perfband_policy_json out)
     _perfband_json_append_member(members better lower)
   endif()
   _perfband_json_append_member(members reference "${arg_RELATIVE_TO}")
-  set(rules "")
   _perfband_ungated_json(ungated)
   if(NOT ungated STREQUAL "[]")
     _perfband_json_append(members "\"ungated\": ${ungated}")
   endif()
-  # Of a kernel's figures, only its size has a band.
-  if(kind STREQUAL "static" AND NOT stated_tolerance STREQUAL ""
-     AND NOT arg_METRICS MATCHES "(^|;)code_bytes:")
-    _perfband_json_append(rules "\"code_bytes\": {\"better\": \"lower\"}")
-  endif()
-  list(FILTER arg_METRICS EXCLUDE REGEX ":off$")
-  foreach(metric IN LISTS arg_METRICS)
-    string(REGEX MATCH "^(.+):(lower|higher)$" matched "${metric}")
-    set(rule "\"better\": \"${CMAKE_MATCH_2}\"")
-    _perfband_json_string(name "${CMAKE_MATCH_1}")
-    # These are counts with no noise, so any growth is real.
-    if(kind STREQUAL "static" OR name STREQUAL "\"launches\"")
-      _perfband_json_append_member(rule tolerance "0%")
-    endif()
-    _perfband_json_append(rules "${name}: {${rule}}")
-  endforeach()
+  _perfband_metric_rules_json(rules)
   if(NOT "${arg_LIMITS}" STREQUAL "")
     _perfband_limits_json(limits)
     _perfband_json_append(members "\"limits\": ${limits}")
   endif()
-  set(${out} "{${members}, \"metrics\": {${rules}}}" PARENT_SCOPE)
+  set(${out} "{${members}, \"metrics\": ${rules}}" PARENT_SCOPE)
 endfunction()
 
 # Sets `out` to the words at the further arguments' indices, as a JSON array.

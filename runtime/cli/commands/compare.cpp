@@ -126,8 +126,7 @@ Action define_compare(Arguments& arguments) {
       arguments.required("old", "The result file or CUDA binary to judge against");
   const auto& new_path = arguments.required("new", "The one to judge");
   const auto& tolerance = arguments.optional(
-      "--tolerance",
-      "How much worse a case may get, 5% by default; also gates code size");
+      "--tolerance", "How much worse a case may get, 5% by default; also gates code size");
   const auto& floor = arguments.optional(
       "--floor", "A smaller change of time passes, like 200ns; by default the timer's step");
   const auto& higher = arguments.flag("--higher-is-better", "For values that are not times");
