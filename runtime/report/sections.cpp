@@ -11,6 +11,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "model/reason.hpp"
 #include "report/advice.hpp"
 #include "report/figures.hpp"
 
