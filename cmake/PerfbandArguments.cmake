@@ -178,7 +178,7 @@ COMMAND <program> <arg>... and KERNELS_OF <target>.")
   set(unfit_TARGET LIBRARIES)
   set(unfit_COMMAND LIBRARIES)
   set(unfit_KERNELS_OF OWN_DEVICE LIBRARIES FORMAT FLOOR RELATIVE_TO GPU ARGS BUDGET DATA
-                       ENVIRONMENT DEPENDS MAX_DRIFT)
+                       ENVIRONMENT MAX_DRIFT)
   foreach(keyword IN LISTS unfit_${subjects})
     if(NOT "${arg_${keyword}}" STREQUAL "")
       _perfband_refuse("${keyword} has no effect with ${subjects}; remove it.")

@@ -20,7 +20,7 @@ endfunction()
 function(_perfband_limits_json out)
   set(unused registers stack_bytes spills shared_bytes dynamic_shared_bytes code_bytes block_threads
              warps_per_sm fp64_ops tensor_ops group_tensor_ops tensor_batch async_copies
-             global_loads load_bits global_stores store_bits)
+             global_loads load_bits global_stores store_bits scalar_registers warp_threads)
   set(known ${unused})
   set(members "")
   foreach(limit IN LISTS arg_LIMITS)

@@ -6,7 +6,7 @@ add_library(perfband_runtime STATIC)
 _perfband_own_target(perfband_runtime)
 # Each folder includes only those before it, which tests/e2e/test_layers.py checks.
 _perfband_add_folders(perfband_runtime base os model json git binary judge store formats kernels
-                      cards report measure review partner run ci)
+                      kernels/nvidia kernels/amd cards report measure review partner run ci)
 target_include_directories(perfband_runtime PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(

@@ -19,7 +19,7 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
   return bytes.substr(offset, size);
 }
 
-/// The formats are little-endian, as are all hosts that CUDA runs on.
+/// The formats are little-endian, as are all hosts that CUDA and ROCm run on.
 template <typename Value>
 Value value_at(std::string_view bytes, std::uint64_t offset) {
   Value value;

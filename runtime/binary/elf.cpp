@@ -75,7 +75,7 @@ void Elf::read_sections(std::string_view bytes) {
         raw.type != elf::null_section && raw.type != elf::unstored_section &&
         !(raw.type >= elf::first_processor_section && (raw.flags & elf::writable_flag) != 0);
     const auto content = stored ? budget.charge(slice(bytes, raw.offset, raw.size)) : "";
-    sections_.push_back({name, content, raw.size, raw.type, raw.link, raw.info});
+    sections_.push_back({name, content, raw.size, raw.type, raw.link, raw.info, raw.address});
   }
 }
 
@@ -114,6 +114,7 @@ std::vector<ElfSymbol> Elf::symbols() const {
   std::string_view large_indices;
   for (const ElfSection& each : sections_) {
     if (each.type == elf::symbol_section) table = &each;
+    if (each.type == elf::dynamic_symbol_section && table == nullptr) table = &each;
     if (each.type == elf::large_index_section && large_indices.empty()) large_indices = each.bytes;
   }
   if (table == nullptr) return {};
@@ -127,7 +128,11 @@ std::vector<ElfSymbol> Elf::symbols() const {
                      raw.section == elf::large_index
                          ? value_at<std::uint32_t>(large_indices, index * 4)
                          : raw.section,
-                     raw.other, raw.is_function(), raw.is_local()};
+                     raw.other,
+                     raw.is_function(),
+                     raw.is_local(),
+                     raw.value,
+                     raw.size};
   }
   return result;
 }

@@ -13,6 +13,7 @@ struct ElfSection {
   std::uint32_t type = 0;
   std::uint32_t link = 0;
   std::uint32_t info = 0;
+  std::uint64_t address = 0;
 };
 
 struct ElfSymbol {
@@ -21,6 +22,8 @@ struct ElfSymbol {
   std::uint8_t other = 0;
   bool is_function = false;
   bool is_local = false;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
 };
 
 /// What the loader is told.
@@ -30,7 +33,7 @@ struct Linkage {
   std::string_view runpath;
 };
 
-/// The sections of an ELF file: a host binary or a cubin. It points into `bytes`.
+/// The sections of an ELF file: a host binary or device code. It points into `bytes`.
 class Elf {
  public:
   explicit Elf(std::string_view bytes);
@@ -44,6 +47,7 @@ class Elf {
   [[nodiscard]] std::uint32_t flags() const { return flags_; }
   [[nodiscard]] const std::vector<ElfSection>& sections() const { return sections_; }
   [[nodiscard]] const ElfSection& section(std::uint64_t index) const;
+  /// Of a stripped file, the dynamic ones.
   [[nodiscard]] std::vector<ElfSymbol> symbols() const;
   [[nodiscard]] Linkage linkage() const;
 

@@ -17,6 +17,7 @@ constexpr std::uint16_t object_file = 1;
 constexpr std::uint16_t position_independent_file = 3;
 constexpr std::uint16_t x86_64_machine = 62;
 constexpr std::uint16_t cuda_machine = 190;
+constexpr std::uint16_t amd_gpu_machine = 224;
 
 template <typename Word>
 struct Header {
@@ -42,6 +43,7 @@ constexpr std::uint32_t null_section = 0;
 constexpr std::uint32_t symbol_section = 2;
 constexpr std::uint32_t relocation_section = 4;
 constexpr std::uint32_t dynamic_section = 6;
+constexpr std::uint32_t note_section = 7;
 constexpr std::uint32_t unstored_section = 8;
 constexpr std::uint32_t dynamic_symbol_section = 11;
 constexpr std::uint32_t large_index_section = 18;

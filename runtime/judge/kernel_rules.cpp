@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "model/architecture.hpp"
 #include "model/kernel_metric.hpp"
-#include "model/occupancy.hpp"
+#include "model/vendor.hpp"
 
 namespace perfband {
 namespace {
@@ -28,11 +27,14 @@ bool has_declared_launch(const Metrics& figures) {
 }
 
 double warps_at_launch(const std::string& name, const Metrics& kernel, const Metrics& launch) {
-  Block block{
-      split_case_name(name).value_or(KernelOnArchitecture()).architecture.number,
+  const auto parts = split_case_name(name);
+  if (!parts) return 0;
+  const Block block{
       count_in(launch, kernel_metric::threads), count_in(kernel, kernel_metric::registers),
-      count_in(kernel, kernel_metric::shared) + count_in(launch, kernel_metric::dynamic_shared)};
-  return static_cast<double>(warps_per_sm(block));
+      count_in(kernel, kernel_metric::shared) + count_in(launch, kernel_metric::dynamic_shared),
+      count_in(kernel, kernel_metric::scalar_registers), warp_threads_in(kernel)};
+  const Architecture& code = parts->architecture;
+  return static_cast<double>(code.vendor->warps_per_sm(code, block).value_or(0));
 }
 
 // A first declaration corrects what was assumed of both kernels. And no new declaration may hide
@@ -49,12 +51,16 @@ void account_for_launch(const std::string& name, const Metrics& before, const Me
 
 }  // namespace
 
+std::uint64_t warp_threads_in(const Metrics& figures) {
+  return std::max(count_in(figures, kernel_metric::warp_threads), Block().warp_threads);
+}
+
 Kinship kinship_of(const std::string& before, const std::string& now) {
   if (before == now) return Kinship::same;
   const auto was = split_case_name(before);
   const auto is = split_case_name(now);
-  const bool is_same =
-      was && is && was->kernel == is->kernel && was->architecture.number == is->architecture.number;
+  const bool is_same = was && is && was->kernel == is->kernel &&
+                       was->architecture.processor == is->architecture.processor;
   return is_same ? Kinship::same : Kinship::retuned;
 }
 
@@ -71,6 +77,14 @@ Policy with_kernel_defaults(Policy configured) {
                              {kernel_metric::warps, {Better::higher, 0.0}}});
   for (const std::string& metric : configured.ungated) configured.metrics.erase(metric);
   return configured;
+}
+
+Policy fitted_to(const Metrics& figures, Policy policy) {
+  const MetricRule* if_retuned = kernel_rule(policy, kernel_metric::warps, Kinship::retuned);
+  const bool is_named = if_retuned != nullptr;
+  if (!is_named && figures.count(kernel_metric::warps) == 0)
+    policy.metrics.erase(kernel_metric::warps);
+  return policy;
 }
 
 bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule) {

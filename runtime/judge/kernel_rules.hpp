@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,12 +9,17 @@
 
 namespace perfband {
 
+std::uint64_t warp_threads_in(const Metrics& figures);
+
 /// How a kernel relates to the one that it is compared with.
 enum class Kinship { same, retuned };
 Kinship kinship_of(const std::string& before, const std::string& now);
 
 /// Adds the default rules of a static test to those that METRICS gave.
 Policy with_kernel_defaults(Policy configured);
+
+/// Drops the default rule on occupancy where that is not known. One that METRICS names stays.
+Policy fitted_to(const Metrics& figures, Policy policy);
 
 /// Whether this is the rule that a stated TOLERANCE brings. Earlier releases gave it to every test.
 bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "model/vendor.hpp"
+
 namespace perfband {
 
 KernelTargets::KernelTargets(const std::set<std::string>& case_names) {
@@ -10,17 +12,22 @@ KernelTargets::KernelTargets(const std::set<std::string>& case_names) {
     const auto parts = split_case_name(name);
     if (!parts) continue;
     by_kernel_[parts->kernel].push_back(parts->architecture);
-    cards_.insert(parts->architecture.cards());
+    cards_.insert(parts->architecture.vendor->cards(parts->architecture));
   }
 }
 
 std::optional<std::string> KernelTargets::run_in_place_of(const std::string& name) const {
   const auto parts = split_case_name(name);
   if (!parts || by_kernel_.count(parts->kernel) == 0) return std::nullopt;
+  const Architecture& card = parts->architecture;
   const Architecture* best = nullptr;
+  std::optional<std::uint64_t> highest;
   for (const Architecture& each : by_kernel_.at(parts->kernel)) {
-    if (!each.runs_on(parts->architecture.number)) continue;
-    if (best == nullptr || each.is_preferred_to(*best)) best = &each;
+    if (each.vendor != card.vendor) continue;
+    if (const auto preference = card.vendor->preference(card, each); preference > highest) {
+      highest = preference;
+      best = &each;
+    }
   }
   if (best == nullptr) return std::nullopt;
   return KernelOnArchitecture{parts->kernel, *best}.case_name();
@@ -28,8 +35,8 @@ std::optional<std::string> KernelTargets::run_in_place_of(const std::string& nam
 
 bool KernelTargets::lacks_architecture_of(const std::string& name) const {
   const auto parts = split_case_name(name);
-  return parts &&
-         (by_kernel_.count(parts->kernel) != 0 || cards_.count(parts->architecture.cards()) == 0);
+  return parts && (by_kernel_.count(parts->kernel) != 0 ||
+                   cards_.count(parts->architecture.vendor->cards(parts->architecture)) == 0);
 }
 
 std::map<std::string, Predecessors> predecessors_of(const std::vector<std::string>& appeared,

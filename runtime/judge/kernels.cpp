@@ -205,7 +205,7 @@ class KernelJudge {
     CaseJudgement judged;
     CaseResult& result = judged.result;
     result.name = kernel.name;
-    const Policy policy = policy_in_force(situation_, kernel);
+    const Policy policy = fitted_to(kernel.metrics, policy_in_force(situation_, kernel));
     const Descent recorded = descent_in(recorded_, kernel, policy);
     const Descent base =
         descent_in(in_base_, kernel, policy,

@@ -5,27 +5,22 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
+#include <utility>
 
-#include "base/name_filter.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/kernel_name.hpp"
-#include "model/occupancy.hpp"
+#include "model/vendor.hpp"
 
 namespace perfband {
 namespace {
-
-struct NamedKernel {
-  const KernelName* name;
-  Kernel kernel;
-};
 
 // Finds the first declaration that matches a case, and remembers those that matched none.
 class Launches {
  public:
   explicit Launches(const std::vector<DeclaredLaunch>& declared) {
     for (const DeclaredLaunch& launch : declared) {
-      entries_.push_back({&launch, name_filter(launch.pattern, "LAUNCH")});
+      entries_.push_back({&launch, kernel_filter(launch.pattern, "LAUNCH")});
     }
   }
 
@@ -57,33 +52,42 @@ class Launches {
   std::vector<Entry> entries_;
 };
 
-std::string launch_obstacle(const Kernel& kernel, const Block& block) {
+std::uint64_t assumed_block_threads(const Kernel& kernel) {
+  return kernel.launch_bound == 0 ? 256 : std::min<std::uint64_t>(kernel.launch_bound, 1024);
+}
+
+std::string launch_obstacle(const Kernel& kernel, const Block& block,
+                            std::optional<std::uint64_t> warps) {
   if (kernel.launch_bound != 0 && block.threads > kernel.launch_bound) {
     return fmt::format("LAUNCH gives it {} threads, past its __launch_bounds__ of {}; correct one",
                        block.threads, kernel.launch_bound);
   }
-  if (warps_per_sm(block) != 0) return "";
+  if (warps != 0U) return "";
   return fmt::format(
       "a block of {} threads with {} registers each and {} bytes of shared memory does not fit on "
       "an SM; use less, or correct its LAUNCH",
       block.threads, block.registers, block.shared_bytes);
 }
 
-Case case_of_kernel(std::string name, const Kernel& kernel, Launches& launches) {
+Case case_of_kernel(std::string name, const Kernel& kernel, const DeclaredLaunch* launch) {
   Case result;
   result.unit.clear();
-  const auto add = [&](const char* metric, std::uint64_t value) {
-    result.metrics[metric] = static_cast<double>(value);
+  const auto add = [&](const char* metric, std::optional<std::uint64_t> value) {
+    if (value) result.metrics[metric] = static_cast<double>(*value);
   };
-  Block block{kernel.architecture.number, assumed_block_threads(kernel.launch_bound),
-              kernel.registers, kernel.shared_bytes};
-  if (const DeclaredLaunch* launch = launches.of(name)) {
+  Block block{assumed_block_threads(kernel), kernel.registers, kernel.shared_bytes,
+              kernel.scalar_registers.value_or(0)};
+  block.warp_threads = kernel.warp_threads.value_or(block.warp_threads);
+  std::optional<std::uint64_t> dynamic_shared = kernel.dynamic_shared_bytes;
+  if (launch != nullptr) {
     block.threads = launch->threads.value_or(block.threads);
-    block.shared_bytes += launch->dynamic_shared_bytes;
-    add(kernel_metric::dynamic_shared, launch->dynamic_shared_bytes);
-    if (std::string obstacle = launch_obstacle(kernel, block); !obstacle.empty()) {
+    dynamic_shared = std::max(dynamic_shared.value_or(0), launch->dynamic_shared_bytes);
+  }
+  block.shared_bytes += dynamic_shared.value_or(0);
+  const auto warps = kernel.architecture.vendor->warps_per_sm(kernel.architecture, block);
+  if (launch != nullptr) {
+    if (std::string obstacle = launch_obstacle(kernel, block, warps); !obstacle.empty())
       return failed_case(std::move(name), std::move(obstacle));
-    }
   }
   result.name = std::move(name);
   add(kernel_metric::registers, kernel.registers);
@@ -92,7 +96,10 @@ Case case_of_kernel(std::string name, const Kernel& kernel, Launches& launches) 
   add(kernel_metric::shared, kernel.shared_bytes);
   add(kernel_metric::code, kernel.code_bytes);
   add(kernel_metric::threads, block.threads);
-  add(kernel_metric::warps, warps_per_sm(block));
+  add(kernel_metric::dynamic_shared, dynamic_shared);
+  add(kernel_metric::scalar_registers, kernel.scalar_registers);
+  add(kernel_metric::warp_threads, kernel.warp_threads);
+  add(kernel_metric::warps, warps);
   if (const auto& found = kernel.instructions) {
     add(kernel_metric::fp64, found->fp64);
     add(kernel_metric::tensor, found->tensor);
@@ -107,112 +114,68 @@ Case case_of_kernel(std::string name, const Kernel& kernel, Launches& launches) 
   return result;
 }
 
-// Each file that instantiates a template has a copy of it, and any of them may be the one launched.
-void keep_worst(Kernel& kept, const Kernel& copy) {
-  for (const auto figure : {&Kernel::registers, &Kernel::stack_bytes, &Kernel::spills,
-                            &Kernel::shared_bytes, &Kernel::code_bytes}) {
-    kept.*figure = std::max(kept.*figure, copy.*figure);
-  }
-  if (kept.instructions && copy.instructions) {
-    kept.instructions = worst_of(*kept.instructions, *copy.instructions);
-  }
-}
-
-std::vector<NamedKernel> without_copies(const std::vector<NamedKernel>& namesakes) {
-  std::vector<NamedKernel> distinct;
-  std::map<std::string_view, std::size_t> place_of_symbol;
-  for (const NamedKernel& each : namesakes) {
-    std::size_t place = distinct.size();
-    if (!each.kernel.file_local) {
-      place = place_of_symbol.try_emplace(each.kernel.symbol, place).first->second;
-    }
-    if (place == distinct.size()) distinct.push_back(each);
-    keep_worst(distinct[place].kernel, each.kernel);
-  }
-  return distinct;
-}
-
-// Tells kernels of one name apart by their parameters, then by their files.
-std::vector<std::string> labels_of(const std::vector<NamedKernel>& namesakes) {
-  std::map<std::string_view, std::set<std::string_view>> files_by_parameters;
-  for (const NamedKernel& each : namesakes) {
-    files_by_parameters[each.name->parameters].insert(each.name->file);
-  }
-  std::vector<std::string> labels;
-  for (const NamedKernel& each : namesakes) {
-    const auto& [name, parameters, file] = *each.name;
-    const bool by_file = files_by_parameters[parameters].size() > 1 && !file.empty();
-    labels.push_back(
-        shorten_kernel_name(files_by_parameters.size() > 1 ? name + parameters : name) +
-        (by_file ? " in " + file : ""));
-  }
-  return labels;
-}
-
 void add_context(const DeviceCode& code, Measurement& measurement) {
-  std::set<std::uint32_t> toolkits;
-  std::set<std::uint32_t> architectures;
+  std::set<std::string_view> compilers;
+  std::map<std::string_view, const Architecture*> processors;
+  std::set<std::string_view> undecoded;
   for (const Kernel& kernel : code.kernels) {
-    toolkits.insert(kernel.toolkit);
-    architectures.insert(kernel.architecture.number);
+    compilers.insert(kernel.compiler);
+    processors[kernel.architecture.processor] = &kernel.architecture;
+    if (!kernel.instructions) undecoded.insert(kernel.architecture.processor);
   }
-  if (const auto only = toolkits.begin(); toolkits.size() == 1 && *only != 0) {
-    measurement.context["compiler"] = fmt::format("nvcc-{}.{}", *only / 10, *only % 10);
+  if (const auto only = compilers.begin(); compilers.size() == 1 && !only->empty()) {
+    measurement.context["compiler"] = *only;
   }
-  for (const std::uint32_t number : architectures) {
-    if (!knows_instructions_of(number)) {
+  for (const auto& [processor, architecture] : processors) {
+    if (undecoded.count(processor) != 0) {
       measurement.notes.push_back(fmt::format(
-          "the machine code of sm_{} is not known, so its instructions are not checked", number));
+          "the machine code of {} is not known, so its instructions are not checked", processor));
     }
-    if (limits_used_for(number) == number) continue;
+    const std::string limits = architecture->vendor->limits_used_for(*architecture);
+    if (limits == processor) continue;
     measurement.notes.push_back(
-        fmt::format("the limits of sm_{} are not known, so its occupancy uses those of sm_{}",
-                    number, limits_used_for(number)));
+        fmt::format("the limits of {} are not known, so its occupancy {}", processor,
+                    limits.empty() ? "is not checked" : "uses those of " + limits));
   }
   if (code.uncompiled_modules != 0) {
-    measurement.notes.push_back(
-        fmt::format("not measured: {} with only PTX", count_of(code.uncompiled_modules, "module")));
+    measurement.notes.push_back(fmt::format("not measured: {} with only PTX, bitcode or SPIR-V",
+                                            count_of(code.uncompiled_modules, "module")));
   }
+}
+
+void require_kernels(const DeviceCode& code) {
+  if (!code.kernels.empty()) return;
+  if (code.uncompiled_modules != 0) {
+    throw Error(
+        "holds only PTX, bitcode or SPIR-V, which has no registers or stack until a driver "
+        "compiles "
+        "it; build for a real architecture, such as 90 in place of 90-virtual");
+  }
+  throw Error(
+      "holds no CUDA kernels and no HIP kernels; name the target that compiles them, and note that "
+      "a template is compiled only where it is instantiated");
 }
 
 }  // namespace
 
-Measurement kernel_cases(const DeviceCode& code, const std::vector<DeclaredLaunch>& declared) {
-  Launches launches(declared);
-  std::unordered_map<std::string_view, KernelName> names;
-  std::map<std::pair<std::string_view, std::string>, std::vector<const Kernel*>> groups;
-  for (const Kernel& kernel : code.kernels) {
-    const auto [name, is_new] = names.try_emplace(kernel.symbol);
-    if (is_new) name->second = parse_kernel_name(kernel.symbol);
-    if (is_harness_kernel(name->second.name)) continue;
-    groups[{name->second.name, kernel.architecture.name()}].push_back(&kernel);
-  }
+KernelCases::KernelCases(DeviceCode code, std::vector<DeclaredLaunch> declared)
+    : code_(std::move(code)), declared_(std::move(declared)) {
+  require_kernels(code_);
+  add_context(code_, heading_);
+  named_ = name_kernels(code_);
+  Launches launches(declared_);
+  for (const NamedKernel& each : named_) launches_.push_back(launches.of(each.case_name));
+  launches.note_unused(heading_.notes);
+}
 
-  Measurement measurement;
-  measurement.cases.reserve(code.kernels.size());
-  std::unordered_map<std::string, int> uses;
-  for (const auto& [key, kernels] : groups) {
-    std::vector<NamedKernel> namesakes;
-    for (const Kernel* kernel : kernels) namesakes.push_back({&names[kernel->symbol], *kernel});
-    namesakes = without_copies(namesakes);
-    const std::vector<std::string> labels = labels_of(namesakes);
-    for (std::size_t index = 0; index < labels.size(); ++index) {
-      // What still collides, such as static kernels of one signature, is numbered in link order.
-      const Architecture& architecture = kernels[0]->architecture;
-      std::string name = KernelOnArchitecture{labels[index], architecture}.case_name();
-      for (int& count = uses[name]; count++ != 0;) {
-        name = KernelOnArchitecture{fmt::format("{} #{}", labels[index], count), architecture}
-                   .case_name();
-        if (uses.try_emplace(name, 1).second) break;
-      }
-      measurement.cases.push_back(
-          case_of_kernel(std::move(name), namesakes[index].kernel, launches));
-    }
-  }
-  std::sort(measurement.cases.begin(), measurement.cases.end(),
-            [](const Case& left, const Case& right) { return left.name < right.name; });
-  add_context(code, measurement);
-  launches.note_unused(measurement.notes);
+Case KernelCases::at(std::size_t index) const {
+  return case_of_kernel(named_[index].case_name, *named_[index].kernel, launches_[index]);
+}
+
+Measurement KernelCases::all() const {
+  Measurement measurement = heading_;
+  measurement.cases.reserve(size());
+  for (std::size_t index = 0; index < size(); ++index) measurement.cases.push_back(at(index));
   return measurement;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string_view>
 
 namespace perfband {
 
@@ -17,13 +15,10 @@ struct Instructions {
   std::uint64_t store_bits = 0;
   std::uint64_t group_tensor = 0;  ///< Those of `tensor` that are wider than a warp.
   std::uint64_t tensor_batch = 0;  ///< The most warpgroup instructions with no wait between them.
+
+  void add_load(std::uint64_t bits);
+  void add_store(std::uint64_t bits);
 };
-
-/// Whether this architecture's encoding has been checked against a disassembler.
-bool knows_instructions_of(std::uint32_t architecture);
-
-/// Nothing for an architecture that has not been checked.
-std::optional<Instructions> read_instructions(std::string_view code, std::uint32_t architecture);
 
 /// Adds a function that is called.
 Instructions& operator+=(Instructions& caller, const Instructions& called);

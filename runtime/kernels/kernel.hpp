@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "kernels/instructions.hpp"
 #include "model/architecture.hpp"
@@ -15,16 +15,24 @@ namespace perfband {
 struct Kernel {
   std::string symbol;
   Architecture architecture;
-  bool file_local = false;    ///< Static, or in an anonymous namespace.
-  std::uint32_t toolkit = 0;  ///< 129 for CUDA 12.9; 0 if the binary does not say.
+  bool file_local = false;  ///< Static, or in an anonymous namespace.
+  std::string compiler;     ///< "nvcc-12.9"; empty if the binary does not say.
 
   std::uint64_t registers = 0;
+  std::optional<std::uint64_t> scalar_registers;
+  std::optional<std::uint64_t> warp_threads;
   std::uint64_t stack_bytes = 0;
   std::uint64_t spills = 0;  ///< Instructions that spill or refill a register.
   std::uint64_t shared_bytes = 0;
   std::uint64_t code_bytes = 0;
-  std::uint64_t launch_bound = 0;            ///< Threads a block; 0 if the kernel declares none.
-  std::optional<Instructions> instructions;  ///< Absent where the encoding is not known.
+  std::uint64_t launch_bound = 0;  ///< Threads a block; 0 if the kernel declares none.
+  std::optional<std::uint64_t> dynamic_shared_bytes;  ///< Where a JIT compiler has left it.
+  std::optional<Instructions> instructions;           ///< Absent where the encoding is not known.
+};
+
+struct DeviceCode {
+  std::deque<Kernel> kernels;          ///< In link order.
+  std::size_t uncompiled_modules = 0;  ///< Those that hold only PTX, LTO code, bitcode or SPIR-V.
 };
 
 }  // namespace perfband

@@ -1,25 +1,86 @@
 #include "kernels/kernels.hpp"
 
+#include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "base/error.hpp"
 #include "kernels/binary.hpp"
-#include "kernels/cases.hpp"
+#include "kernels/triton.hpp"
 #include "os/mapped_file.hpp"
 
 namespace perfband {
+namespace {
 
-bool is_binary_with_code(const Path& path) {
+bool is_binary_file(const Path& path) {
   std::error_code ignored;
   // Reading from a pipe would take the bytes away from its real reader.
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string start(8, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), 8);
+  std::string start(32, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), 32);
   return starts_like_binary(start);
 }
 
+template <typename Read>
+auto naming(const Path& path, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw Error("{}: {}", path.string(), error.what());
+  }
+}
+
+DeviceCode code_in_file(const Path& path) {
+  MappedFile file(path);
+  return naming(path, [&] {
+    return read_device_code(file.bytes(), [&](std::string_view part) { file.release(part); });
+  });
+}
+
+// By their endings, so that a damaged one is an error and not a kernel that is gone.
+std::vector<Path> machine_code_files(const Path& folder) {
+  std::vector<Path> files;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    const Path ending = entry->path().extension();
+    if (ending == ".cubin" || ending == ".fatbin" || ending == ".hsaco" || ending == ".co")
+      files.push_back(entry->path());
+  }
+  if (error) throw Error("{}: cannot be listed: {}", folder.string(), error.message());
+  if (files.empty()) {
+    throw Error(
+        "{}: holds no .cubin, .fatbin, .hsaco or .co file; compile the kernels into it first",
+        folder.string());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+DeviceCode code_in_folder(const Path& folder) {
+  DeviceCode all;
+  for (const Path& file : machine_code_files(folder)) {
+    DeviceCode code = code_in_file(file);
+    all.uncompiled_modules += code.uncompiled_modules;
+    for (Kernel& kernel : code.kernels) {
+      // The files are often named by a hash, so their order cannot number namesakes.
+      kernel.file_local = false;
+      add_triton_facts(file, kernel);
+      all.kernels.push_back(std::move(kernel));
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+bool is_binary_with_code(const Path& path) {
+  std::error_code ignored;
+  return is_binary_file(path) || std::filesystem::is_directory(path, ignored);
+}
+
 bool has_device_debug_code(const Path& path) {
-  if (!is_binary_with_code(path)) return false;
+  if (!is_binary_file(path)) return false;
   try {
     MappedFile file(path);
     return has_debug_code(file.bytes(), [&](std::string_view part) { file.release(part); });
@@ -28,15 +89,11 @@ bool has_device_debug_code(const Path& path) {
   }
 }
 
-Measurement read_kernels(const Path& binary, const std::vector<DeclaredLaunch>& launches) {
-  MappedFile file(binary);
-  try {
-    return kernel_cases(
-        read_device_code(file.bytes(), [&](std::string_view part) { file.release(part); }),
-        launches);
-  } catch (const Error& error) {
-    throw Error("{}: {}", binary.string(), error.what());
-  }
+KernelCases read_kernels(const Path& binary, const std::vector<DeclaredLaunch>& launches) {
+  std::error_code ignored;
+  DeviceCode code = std::filesystem::is_directory(binary, ignored) ? code_in_folder(binary)
+                                                                   : code_in_file(binary);
+  return naming(binary, [&] { return KernelCases(std::move(code), launches); });
 }
 
 }  // namespace perfband

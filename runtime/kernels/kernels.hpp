@@ -2,21 +2,21 @@
 
 #include <vector>
 
-#include "model/case.hpp"
+#include "kernels/cases.hpp"
 #include "model/launch.hpp"
 #include "os/files.hpp"
 
 namespace perfband {
 
-/// Whether the file starts like an ELF file, a fat binary or a static library.
+/// Whether it is a folder, or a file that starts like ELF, a static library or a vendor's
+/// container.
 bool is_binary_with_code(const Path& path);
 
 /// Whether the file holds device code that -G has left unoptimised. False if it cannot be read.
 bool has_device_debug_code(const Path& path);
 
-/// One case for each kernel and architecture, such as "gemm<float> [sm_90]", with metrics and no
-/// median. context["compiler"] is "nvcc-13.0" or the like, if all kernels agree on it.
-/// Throws Error for a binary that is corrupt, of an unknown layout, or without compiled kernels.
-Measurement read_kernels(const Path& binary, const std::vector<DeclaredLaunch>& launches = {});
+/// A folder counts as one binary of all the machine code in it. Throws Error for a binary that is
+/// corrupt, of an unknown layout, or without compiled kernels.
+KernelCases read_kernels(const Path& binary, const std::vector<DeclaredLaunch>& launches = {});
 
 }  // namespace perfband

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "kernels/kernels.hpp"
+#include "model/kernel_name.hpp"
 #include "os/supervision.hpp"
 #include "report/kernel_words.hpp"
 
@@ -19,7 +20,8 @@ constexpr std::size_t max_changed_kernels = 10;
 Measurement kernels_of(const Program& program) {
   try {
     end_process_after(program.spec().timeout);
-    Measurement kernels = read_kernels(program.spec().command.back(), program.spec().launches);
+    Measurement kernels =
+        read_kernels(program.spec().command.back(), program.spec().launches).all();
     end_process_after(0);
     return kernels;
   } catch (const Error& error) {
@@ -29,7 +31,7 @@ Measurement kernels_of(const Program& program) {
 }
 
 KernelListing listing_of(const Program& program, std::vector<Case> kernels) {
-  const NameFilter filter = name_filter(program.spec().filter, "FILTER");
+  const NameFilter filter = kernel_filter(program.spec().filter, "FILTER");
   KernelListing listing{std::move(kernels)};
   for (const Case& kernel : listing.kernels) {
     if (!filter(kernel.name)) listing.filtered_out.insert(kernel.name);
@@ -66,8 +68,9 @@ std::vector<std::string> changed_kernels(const Path& base_program, const Path& p
   std::map<std::string, Metrics> base;
   Measurement now;
   try {
-    for (Case& each : read_kernels(base_program).cases) base[each.name] = std::move(each.metrics);
-    now = read_kernels(program);
+    for (Case& each : read_kernels(base_program).all().cases)
+      base[each.name] = std::move(each.metrics);
+    now = read_kernels(program).all();
   } catch (const Error&) {
     return {};
   }

@@ -6,17 +6,24 @@
 
 namespace perfband {
 
-struct Architecture {
-  std::uint32_t number = 0;  ///< 90 for sm_90.
-  std::string suffix;        ///< "a", "f" or none.
+class Vendor;
 
-  [[nodiscard]] std::string name() const;
-  /// Equal for two architectures whose machine code runs on the same cards.
-  [[nodiscard]] std::string cards() const;
-  /// Whether a card of that number can run this machine code.
-  [[nodiscard]] bool runs_on(std::uint32_t card) const;
-  /// Whether a card that can run both takes this one.
-  [[nodiscard]] bool is_preferred_to(const Architecture& other) const;
+/// What one block of a kernel takes of an SM.
+struct Block {
+  std::uint64_t threads = 0;
+  std::uint64_t registers = 0;     ///< A thread.
+  std::uint64_t shared_bytes = 0;  ///< Static and dynamic.
+  std::uint64_t scalar_registers = 0;
+  std::uint64_t warp_threads = 32;
+};
+
+/// What machine code is compiled for.
+struct Architecture {
+  const Vendor* vendor = nullptr;
+  std::string processor;  ///< "sm_90" or "gfx90a".
+  std::string variant;    ///< "a", "f", ":xnack-" or none.
+
+  [[nodiscard]] std::string name() const { return processor + variant; }
 };
 
 /// The two parts of "gemm<64> [sm_90]". A baseline holds them only in that form.

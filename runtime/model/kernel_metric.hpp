@@ -7,11 +7,13 @@ namespace perfband {
 /// The metrics of a static case. Baselines and METRICS use these names.
 namespace kernel_metric {
 constexpr const char* registers = "registers";
+constexpr const char* scalar_registers = "scalar_registers";  ///< Only AMD's.
 constexpr const char* stack = "stack_bytes";
 constexpr const char* spills = "spills";
 constexpr const char* shared = "shared_bytes";
 constexpr const char* code = "code_bytes";
 constexpr const char* threads = "block_threads";
+constexpr const char* warp_threads = "warp_threads";  ///< Only AMD's; NVIDIA's is 32.
 constexpr const char* warps = "warps_per_sm";
 constexpr const char* dynamic_shared = "dynamic_shared_bytes";  ///< Only with a declared launch.
 constexpr const char* fp64 = "fp64_ops";
@@ -26,9 +28,10 @@ constexpr const char* store_bits = "store_bits";
 
 /// In the order in which they are shown.
 constexpr std::string_view all[] = {
-    registers,    stack, spills,    shared, dynamic_shared, code,
-    threads,      warps, fp64,      tensor, group_tensor,   tensor_batch,
-    async_copies, loads, load_bits, stores, store_bits};
+    registers,    scalar_registers, stack,        spills, shared,    dynamic_shared,
+    code,         threads,          warp_threads, warps,  fp64,      tensor,
+    group_tensor, tensor_batch,     async_copies, loads,  load_bits, stores,
+    store_bits};
 }  // namespace kernel_metric
 
 }  // namespace perfband

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
@@ -17,6 +19,7 @@ constexpr std::string_view decimal_digits = "0123456789";
 // Stands for a namespace that is to go. Deleting it before demangling would shift the numbers by
 // which the rest of the symbol refers back.
 constexpr std::string_view dropped_namespace = "_$_";
+constexpr std::string_view clangs_anonymous_namespace = "12_GLOBAL__N_1";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -49,9 +52,11 @@ std::string_view file_in_module_id(std::string_view id) {
   return take_prefix(id, "_") ? id.substr(0, length) : std::string_view();
 }
 
-// CUB, Thrust and later CCCL put their version and the list of architectures in a namespace.
+// CUB, Thrust, later CCCL and AMD's ports put their version, and often the list of architectures,
+// in a namespace.
 bool starts_versioned_namespace(std::string_view text) {
-  return (take_prefix(text, "CUB_") || take_prefix(text, "THRUST_") || take_prefix(text, "_V_")) &&
+  return (take_prefix(text, "CUB_") || take_prefix(text, "THRUST_") || take_prefix(text, "_V_") ||
+          take_prefix(text, "ROCPRIM_") || take_prefix(text, "HIPCUB_")) &&
          text.size() > 6 && text.substr(0, 7).find_first_not_of(decimal_digits) == 6;
 }
 
@@ -132,6 +137,53 @@ std::string without_namespaces(std::string_view text) {
   return result;
 }
 
+// A word of a name, and its place: the number of its argument at each depth.
+using PlacedWord = std::pair<std::vector<std::size_t>, std::string>;
+
+std::vector<PlacedWord> placed_words(std::string_view name) {
+  constexpr std::size_t most_depth = 16;
+  std::vector<PlacedWord> words;
+  std::vector<std::size_t> place{0};
+  const std::string text = without_namespaces(name);
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("<>(),", at), text.size());
+    std::string_view word = trim(std::string_view(text).substr(at, end - at));
+    take_prefix(word, "::");
+    if (!word.empty() && word.find_first_not_of("*& ") != std::string_view::npos &&
+        place.size() <= most_depth)
+      words.emplace_back(place, word);
+    if (text[end] == '<' || text[end] == '(') place.push_back(0);
+    if ((text[end] == '>' || text[end] == ')') && place.size() > 1) place.pop_back();
+    if (text[end] == ',') ++place.back();
+    at = end + 1;
+  }
+  return words;
+}
+
+std::vector<std::string> hints_for(const std::vector<std::string_view>& siblings) {
+  constexpr std::size_t max_hint_length = 60;
+  std::map<PlacedWord, std::size_t> uses;
+  for (const std::string_view name : siblings) {
+    for (PlacedWord& word : placed_words(name)) ++uses[std::move(word)];
+  }
+  std::vector<std::string> hints;
+  for (const std::string_view name : siblings) {
+    std::vector<std::string> own;
+    for (const PlacedWord& placed : placed_words(name)) {
+      const std::string& word = placed.second;
+      const bool is_repeated = !is_digit(word[0]) && word != "true" && word != "false" &&
+                               std::count(own.begin(), own.end(), word) != 0;
+      if (uses[placed] >= siblings.size() || is_repeated) continue;
+      own.push_back(replace_all(replace_all(word, "{", ""), "}", ""));
+      if (join(own, ", ").size() <= max_hint_length) continue;
+      own.back() = "...";
+      break;
+    }
+    hints.push_back(own.empty() ? "" : " {" + join(own, ", ") + "}");
+  }
+  return hints;
+}
+
 // Bytes that a terminal or a JSON file could not take are written as \xNN.
 std::string printable_name(std::string_view text) {
   std::string result;
@@ -163,6 +215,19 @@ KernelName parse_kernel_name(std::string_view symbol) {
   return {text.substr(0, split), text.substr(split), file};
 }
 
+bool has_internal_linkage(std::string_view symbol) {
+  if (symbol.find(clangs_anonymous_namespace) != std::string_view::npos) return true;
+  if (!take_prefix(symbol, "_ZN")) return starts_with(symbol, "_ZL");
+  while (const std::size_t length = take_number(symbol))
+    symbol.remove_prefix(std::min(length, symbol.size()));
+  return starts_with(symbol, "L");
+}
+
+std::string without_clangs_marks(std::string_view symbol) {
+  return replace_all(symbol.substr(0, symbol.find(".intern.")), clangs_anonymous_namespace,
+                     fmt::format("{}{}", dropped_namespace.size(), dropped_namespace));
+}
+
 bool is_harness_kernel(std::string_view name) {
   return take_prefix(name, "perfband::cuda::detail::") &&
          (name == "hold_stream" || name == "evict_cache");
@@ -183,6 +248,37 @@ std::string shorten_kernel_name(const std::string& name) {
     text.resize(comma + 2);
   }
   return text + ending + hash;
+}
+
+std::vector<std::string> shorten_kernel_names(const std::vector<std::string>& names) {
+  std::vector<std::string> shortened;
+  std::map<std::string, std::vector<std::size_t>> cut_alike;
+  for (const std::string& name : names) {
+    const std::string& text = shortened.emplace_back(shorten_kernel_name(name));
+    if (text != name) cut_alike[text.substr(0, text.rfind(" ~"))].push_back(shortened.size() - 1);
+  }
+  for (const auto& [start, places] : cut_alike) {
+    std::vector<std::string_view> siblings;
+    for (const std::size_t place : places) siblings.emplace_back(names[place]);
+    const std::vector<std::string> hints = hints_for(siblings);
+    for (std::size_t index = 0; index < places.size(); ++index)
+      shortened[places[index]].insert(start.size(), hints[index]);
+  }
+  return shortened;
+}
+
+std::string without_hint(const std::string& name) {
+  const std::size_t end = name.rfind("} ~");
+  const std::size_t start = end == std::string::npos ? end : name.rfind(" {", end);
+  return start == std::string::npos ? name : name.substr(0, start) + name.substr(end + 1);
+}
+
+NameFilter kernel_filter(const std::string& pattern, const std::string& origin) {
+  return [matches = name_filter(pattern, origin)](const std::string& name) {
+    if (matches(name)) return true;
+    const std::string plain = without_hint(name);
+    return plain != name && matches(plain);
+  };
 }
 
 }  // namespace perfband

@@ -2,6 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/name_filter.hpp"
 
 namespace perfband {
 
@@ -14,11 +17,28 @@ struct KernelName {
 
 KernelName parse_kernel_name(std::string_view symbol);
 
+/// Whether a mangled symbol is static, or in an anonymous namespace.
+bool has_internal_linkage(std::string_view symbol);
+
+/// The symbol without clang's anonymous namespaces, or the hash that -fgpu-rdc appends. Baselines
+/// of CUDA that clang compiled hold those, so parse_kernel_name leaves them in.
+std::string without_clangs_marks(std::string_view symbol);
+
 /// Whether it is one that perfband's CUDA harness links into a benchmark. Earlier releases recorded
 /// those.
 bool is_harness_kernel(std::string_view name);
 
 /// At most 100 characters. A name that loses anything ends in a hash of the whole.
 std::string shorten_kernel_name(const std::string& name);
+
+/// Shortens each. Those that would differ only in their hash get a hint before it: the arguments
+/// that tell them apart, as in "scan<policy, ...> {float, plus} ~17b2991d".
+std::vector<std::string> shorten_kernel_names(const std::vector<std::string>& names);
+
+/// A hint changes with a kernel's siblings, and earlier releases gave none. This part never does.
+std::string without_hint(const std::string& name);
+
+/// A name_filter that takes a name with or without its hint.
+NameFilter kernel_filter(const std::string& pattern, const std::string& origin);
 
 }  // namespace perfband

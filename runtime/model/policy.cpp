@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "model/kernel_name.hpp"
 
 namespace perfband {
 bool operator==(const MetricRule& left, const MetricRule& right) {
@@ -19,7 +20,7 @@ CaseTolerance parse_case_tolerance(std::string_view text) {
     throw Error("'{}' needs a pattern and a tolerance; write it like \"/64$=20%\"", text);
   }
   const std::string pattern(trim(text.substr(0, equals)));
-  return {pattern, parse_percent(text.substr(equals + 1)), name_filter(pattern, "the pattern")};
+  return {pattern, parse_percent(text.substr(equals + 1)), kernel_filter(pattern, "the pattern")};
 }
 
 std::string format_case_tolerance(const CaseTolerance& rule) {

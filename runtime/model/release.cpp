@@ -16,9 +16,16 @@ namespace {
 
 using ToolkitRelease = std::pair<unsigned, unsigned>;
 
-std::optional<ToolkitRelease> release_named(const std::string& profile) {
-  constexpr std::string_view prefix = "nvcc-";
-  if (!starts_with(profile, prefix)) return std::nullopt;
+// "nvcc-" for "nvcc-13.0", and nothing for a profile that is not a static test's.
+std::string_view toolkit_of(const std::string& profile) {
+  for (const std::string_view prefix : {"nvcc-", "rocm-", "clang-", "triton-"}) {
+    if (starts_with(profile, prefix)) return prefix;
+  }
+  return {};
+}
+
+std::optional<ToolkitRelease> release_named(const std::string& profile, std::string_view prefix) {
+  if (prefix.empty() || !starts_with(profile, prefix)) return std::nullopt;
   ToolkitRelease release;
   const char* end = profile.data() + profile.size();
   const char* dot = std::from_chars(profile.data() + prefix.size(), end, release.first).ptr;
@@ -86,11 +93,11 @@ std::string machine_of(const std::string& profile) {
 
 std::optional<std::string> neighbouring_release(const std::string& profile,
                                                 const std::vector<std::string>& profiles) {
-  const auto own = release_named(profile);
+  const auto own = release_named(profile, toolkit_of(profile));
   if (!own) return neighbouring_compiler(profile, profiles);
   std::map<ToolkitRelease, std::string> others;
   for (const std::string& name : profiles) {
-    if (const auto release = release_named(name); release && release != own)
+    if (const auto release = release_named(name, toolkit_of(profile)); release && release != own)
       others[*release] = name;
   }
   return next_to(*own, others);

@@ -17,7 +17,7 @@ std::string compilers_profile(const std::string& machine, const Facts& built_wit
 std::string machine_of(const std::string& profile);
 
 /// The one of `profiles` that differs from `profile` only in its compiler. For "nvcc-13.0" that is
-/// the latest CUDA release before it, or else the first after it.
+/// the latest release of nvcc before it, or else the first after it.
 std::optional<std::string> neighbouring_release(const std::string& profile,
                                                 const std::vector<std::string>& profiles);
 

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "model/architecture.hpp"
+#include "model/vendor.hpp"
 
 namespace perfband {
 namespace {
@@ -185,9 +185,11 @@ void match_kin(Kin kin, const std::vector<std::string>& gone,
     if (kin == Kin::one_template && kernel[open] != '<') return;
     const std::string head = kernel.substr(0, open);
     const auto [stem, version] = stem_and_version(head);
-    const std::string arguments = fmt::format("{},{},{}", parts->architecture.suffix, version,
+    const std::string arguments = fmt::format("{},{},{}", parts->architecture.variant, version,
                                               kernel.substr(std::min(open + 1, kernel.size())));
-    (groups[{kin == Kin::one_template ? head : stem, parts->architecture.cards()}].*side)
+    (groups[{kin == Kin::one_template ? head : stem,
+             parts->architecture.vendor->cards(parts->architecture)}].*
+     side)
         .push_back({&name, template_arguments(arguments)});
   };
   std::set<std::string_view> replaced;

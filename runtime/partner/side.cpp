@@ -132,7 +132,8 @@ Side list_side(const TestSpec& call, const std::vector<Path>& search_path,
     side.files.add_whole(spelt_for_side(call.working_directory / path, side), leaves_out);
   for (const Path& path : call.target_files) side.files.add(spelt_for_side(path, side));
   if (call.kind == TestKind::kernels) {
-    if (!call.command.empty()) side.files.add(spelt_for_side(call.command.back(), side));
+    if (!call.command.empty())
+      side.files.add_whole(spelt_for_side(call.command.back(), side), leaves_out);
     return side;
   }
   add_named_files(side);

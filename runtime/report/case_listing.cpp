@@ -102,46 +102,57 @@ class ListingTable {
   bool is_cut_ = false;
 };
 
-std::string listing_notes(const Measurement& measurement) {
+std::string listing_notes(const Case& item) {
   std::string notes;
-  for (const Case& item : measurement.cases) {
-    if (item.status != Status::ok) {
-      notes += printable_lines(fmt::format("{}: {}{}{}", item.name, status_name(item.status),
-                                           item.message.empty() ? "" : ": ", item.message),
-                               "  ");
-    }
-    if (!item.disturbance.empty())
-      notes += printable_lines(item.name + ": " + item.disturbance, "  ");
-    for (const auto& note : item.notes) notes += printable_lines(item.name + ": " + note, "  ");
+  if (item.status != Status::ok) {
+    notes += printable_lines(fmt::format("{}: {}{}{}", item.name, status_name(item.status),
+                                         item.message.empty() ? "" : ": ", item.message),
+                             "  ");
   }
-  for (const auto& note : measurement.notes) notes += printable_lines("note: " + note, "  ");
-  return notes.empty() ? "" : "\n" + notes;
+  if (!item.disturbance.empty())
+    notes += printable_lines(item.name + ": " + item.disturbance, "  ");
+  for (const auto& note : item.notes) notes += printable_lines(item.name + ": " + note, "  ");
+  return notes;
 }
 
 }  // namespace
 
-std::string case_listing(const Measurement& measurement) {
-  const std::vector<Case>& cases = measurement.cases;
-  const bool by_benchmark = std::any_of(cases.begin(), cases.end(), [](const Case& item) {
-    return !item.columns.empty() && !item.selector.empty();
-  });
-  std::string text;
-  for (auto item = cases.begin(); item != cases.end();) {
-    const std::string& benchmark = item->selector;
-    ListingTable table;
-    for (; item != cases.end() && (!by_benchmark || item->selector == benchmark); ++item) {
-      table.add(by_benchmark ? item->columns : plain_cells(*item), item->status);
-    }
-    text += "\n" + (by_benchmark ? printable(benchmark) + "\n" : "") + std::move(table).text();
-  }
-  return text + listing_notes(measurement);
+ListedCases listed_cases(const Measurement& measurement) {
+  return {measurement, measurement.cases.size(),
+          [&measurement](std::size_t index) { return measurement.cases[index]; }};
 }
 
-std::string case_listing_json(const Measurement& measurement, std::string_view format) {
+std::string case_listing(const ListedCases& cases) {
+  bool by_benchmark = false;
+  std::string notes;
+  for (std::size_t index = 0; index < cases.size; ++index) {
+    const Case item = cases.at(index);
+    by_benchmark |= !item.columns.empty() && !item.selector.empty();
+    notes += listing_notes(item);
+  }
+  for (const auto& note : cases.heading.notes) notes += printable_lines("note: " + note, "  ");
+  std::string text;
+  for (std::size_t index = 0; index < cases.size;) {
+    const std::string benchmark = cases.at(index).selector;
+    ListingTable table;
+    for (; index < cases.size; ++index) {
+      const Case item = cases.at(index);
+      if (by_benchmark && item.selector != benchmark) break;
+      table.add(by_benchmark ? item.columns : plain_cells(item), item.status);
+    }
+    text += "\n" + (by_benchmark ? printable(benchmark) + "\n" : "");
+    text += std::move(table).text();
+  }
+  if (!notes.empty()) text += "\n" + notes;
+  return text;
+}
+
+std::string case_listing_json(const ListedCases& cases, std::string_view format) {
   std::string text =
       fmt::format(R"({{"schema": 1, "format": "{}", "context": {}, "notes": {}, "cases": [)",
-                  format, to_text(measurement.context), to_text(measurement.notes));
-  for (const Case& item : measurement.cases) {
+                  format, to_text(cases.heading.context), to_text(cases.heading.notes));
+  for (std::size_t index = 0; index < cases.size; ++index) {
+    const Case item = cases.at(index);
     Json entry{{"name", item.name},
                {"status", status_name(item.status)},
                {"median", item.median ? Json(*item.median) : Json()},
@@ -153,9 +164,10 @@ std::string case_listing_json(const Measurement& measurement, std::string_view f
     if (item.status != Status::ok) entry["message"] = item.message;
     if (item.better) entry["better"] = name_of(*item.better);
     if (item.clock_hz) entry["clock_hz"] = *item.clock_hz;
-    text += (&item == measurement.cases.data() ? "\n  " : ",\n  ") + to_text(entry);
+    text += (index == 0 ? "\n  " : ",\n  ") + to_text(entry);
   }
-  return text + "\n]}\n";
+  text += "\n]}\n";
+  return text;
 }
 
 }  // namespace perfband

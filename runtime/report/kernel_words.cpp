@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "judge/kernel_rules.hpp"
 #include "model/kernel_metric.hpp"
-#include "model/occupancy.hpp"
 
 namespace perfband {
 namespace {
@@ -23,7 +22,7 @@ struct InstructionWords {
 constexpr InstructionWords instruction_words[] = {
     {kernel_metric::fp64, "double-precision instructions",
      "look for a literal without F, as in 0.9 for 0.9F, or a math function that works in double"},
-    {kernel_metric::tensor, "tensor-core instructions",
+    {kernel_metric::tensor, "matrix instructions",
      "look for an architecture guard, a type or a shape that chose a fallback"},
     {kernel_metric::group_tensor, "warpgroup or tcgen05 matrix instructions",
      "look for an architecture that lost its a, as in 90 for 90a, or a fallback to mma.sync"},
@@ -67,16 +66,19 @@ class MetricChanges {
 
 double blocks_per_sm(const Metrics& metrics) {
   return metrics.at(kernel_metric::warps) /
-         std::max(1.0, std::ceil(metrics.at(kernel_metric::threads) / warp_threads));
+         std::max(1.0, std::ceil(metrics.at(kernel_metric::threads) /
+                                 static_cast<double>(warp_threads_in(metrics))));
 }
 
 std::string occupancy_line(const Metrics& before, const Metrics& after) {
   const MetricChanges changes(before, after);
   std::vector<std::string> causes;
   changes.tell(causes, kernel_metric::registers, "registers");
+  changes.tell(causes, kernel_metric::scalar_registers, "scalar registers");
   changes.tell(causes, kernel_metric::shared, "bytes of shared memory");
   changes.tell(causes, kernel_metric::dynamic_shared, "bytes of dynamic shared memory");
   changes.tell(causes, kernel_metric::threads, "threads a block");
+  changes.tell(causes, kernel_metric::warp_threads, "threads a warp");
 
   std::vector<std::string> parts;
   if (!causes.empty()) parts.push_back(join(causes, ", "));

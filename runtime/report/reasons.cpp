@@ -306,7 +306,7 @@ class Words {
   }
   std::string operator()(const reason::NoProfile& why) const {
     return fmt::format("there are no baselines for this {} yet: {} does not exist",
-                       why.is_static ? "CUDA release" : "machine", why.folder);
+                       why.is_static ? "compiler release" : "machine", why.folder);
   }
   std::string operator()(reason::NoCaseChosen) const {
     return "PERFBAND_CASES matches none of its cases";

@@ -57,10 +57,11 @@ def compile_side(options: argparse.Namespace, revision: str, sources: list[str],
         tree, made = Path(scratch, "tree"), Path(scratch, "made")
         tree.mkdir()
         made.mkdir()
-        subprocess.run(["tar", "-xC", tree], input=git(options, "archive", revision), check=True)
+        subprocess.run(["tar", "-xC", tree], check=True,
+                       input=git(options, "archive", revision, *options.paths))
         for source in filter(lambda name: (tree / name).exists(), sources):
             result = subprocess.run(
-                ["timeout", str(options.seconds), "sh", "-c", options.compile, "sh", source,
+                ["sh", "-c", f"ulimit -t {options.seconds}; {options.compile}", "sh", source,
                  made / (Path(source).stem + ".cubin")], cwd=tree, capture_output=True, text=True)
             if result.returncode != 0:
                 errors += f"{source}: status {result.returncode}\n{result.stderr}"
@@ -138,10 +139,11 @@ def main() -> None:
     parser.add_argument("range", help="such as v1.0..main")
     parser.add_argument("--sources", required=True, help="a regex for the files that count")
     parser.add_argument("--source", help="compile this file, whichever of those has changed")
+    parser.add_argument("--paths", nargs="+", default=[], help="check out only these folders")
     parser.add_argument("--compile", required=True, help="a shell command that compiles $1 to $2")
     parser.add_argument("--cache", type=Path, required=True, help="keeps the compiled code")
     parser.add_argument("--most-sources", type=int, default=4, help="skip larger commits")
-    parser.add_argument("--seconds", type=int, default=60, help="skip slower compilations")
+    parser.add_argument("--seconds", type=int, default=60, help="skip what takes more CPU time")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--keywords", default="LIMITS spills:0 stack_bytes:0")
     parser.add_argument("--labels", type=Path, help="CSV with the columns commit, speedup, worth")

@@ -94,7 +94,7 @@ class KernelRules(ProjectTest):
         self.assert_says(done, "3 regressed, 1 pass", "a literal without F",
                          "128 to 32 bits in the widest global load",
                          "128 to 32 bits in the widest global store",
-                         "1 to 0 tensor-core instructions", "1 to 0 asynchronous copies",
+                         "1 to 0 matrix instructions", "1 to 0 asynchronous copies",
                          "pass stage<256> -> stage<10000> [sm_90]")
         done = project.perfband("compare", "old.cubin", "new.cubin", "--cases", "^stage", "--json",
                                 "--metric", "warps_per_sm:higher")
@@ -189,7 +189,7 @@ class KernelRules(ProjectTest):
 
         project.env["PERFBAND_STATIC_PROFILE"] = "nvcc-99.10"
         self.assert_passes(project.ctest(), "skipped", "3 worse, 0 better, 2 alike",
-                           f"since {PROFILE}, 1 to 0 tensor-core instructions")
+                           f"since {PROFILE}, 1 to 0 matrix instructions")
         self.assert_passes(project.update())
         self.assert_says(project.perfband("diff", "HEAD"), "changes loosen",
                          f"`fp64_ops` raised since {PROFILE}")

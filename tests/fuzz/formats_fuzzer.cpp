@@ -36,8 +36,8 @@ void try_as_results(const std::string& text) {
     require(std::isfinite(item.median.value_or(0)));
     require(item.unit != "s" || item.median.value_or(0) >= 0);
   }
-  case_listing(results.measurement);
-  require(Json::accept(case_listing_json(results.measurement, "any")));
+  case_listing(listed_cases(results.measurement));
+  require(Json::accept(case_listing_json(listed_cases(results.measurement), "any")));
   const Comparison comparison = compare_results(results, results, {});
   for (const CaseResult& item : comparison.cases) {
     require(item.verdict <= Verdict::pass || item.verdict == Verdict::error ||

@@ -1,10 +1,11 @@
-// Takes a host binary, a .nv_fatbin section or a bare cubin. `tests/fuzz/kernel_seeds FOLDER`
+// Takes a host binary, a vendor's container or bare machine code. `tests/fuzz/kernel_seeds FOLDER`
 // compiles some of each to start from.
 #include <cstdint>
 #include <cstdlib>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
@@ -26,7 +27,7 @@ void check_cases(const Measurement& measurement) {
     const auto metric = [&](const char* name) { return each.metrics.at(name); };
     if ((metric(kernel_metric::loads) == 0) != (metric(kernel_metric::load_bits) == 0) ||
         metric(kernel_metric::load_bits) > 256 ||
-        16 * metric(kernel_metric::fp64) > metric(kernel_metric::code)) {
+        4 * metric(kernel_metric::fp64) > metric(kernel_metric::code)) {
       std::abort();
     }
   }
@@ -49,9 +50,9 @@ void check_retuning(const Measurement& measurement) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace perfband;
   try {
-    const DeviceCode code =
+    DeviceCode code =
         read_device_code({reinterpret_cast<const char*>(data), size}, [](std::string_view) {});
-    const Measurement measurement = kernel_cases(code, {{"^t", 96, 40000}});
+    const Measurement measurement = KernelCases(std::move(code), {{"^t", 96, 40000}}).all();
     check_cases(measurement);
     check_retuning(measurement);
   } catch (const Error&) {

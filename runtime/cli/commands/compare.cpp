@@ -52,8 +52,8 @@ Comparison compare_binaries(const std::string& old_path, const std::string& new_
   // As under METRICS: these are counts with no noise.
   for (auto& entry : policy.metrics) entry.second.tolerance = 0;
   if (gates_size) policy.metrics.try_emplace(kernel_metric::code);
-  const Measurement before = read_kernels(old_path);
-  Measurement after = read_kernels(new_path);
+  const Measurement before = read_kernels(old_path).all();
+  Measurement after = read_kernels(new_path).all();
   TestJudgement judged =
       judge_between_binaries(before.cases, std::move(after.cases), policy, chosen);
   Comparison comparison{{}, after.notes};
@@ -123,7 +123,7 @@ void print_comparison(const Comparison& comparison, Verdict verdict, const std::
 
 Action define_compare(Arguments& arguments) {
   const auto& old_path =
-      arguments.required("old", "The result file or CUDA binary to judge against");
+      arguments.required("old", "The result file, binary or folder of kernels to judge against");
   const auto& new_path = arguments.required("new", "The one to judge");
   const auto& tolerance = arguments.optional(
       "--tolerance", "How much worse a case may get, 5% by default; also gates code size");

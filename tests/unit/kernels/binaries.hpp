@@ -146,7 +146,7 @@ inline std::string archive_member(const std::string& name, const std::string& by
 
 inline Measurement cases_in(const std::string& binary,
                             const std::vector<DeclaredLaunch>& launches = {}) {
-  return kernel_cases(read_device_code(binary, [](std::string_view) {}), launches);
+  return KernelCases(read_device_code(binary, [](std::string_view) {}), launches).all();
 }
 
 inline std::vector<std::string> names_in(const std::string& binary) {

@@ -1,12 +1,15 @@
 // NVIDIA does not document the .nv.* sections. The tests hold what is read here against ptxas.
-#include "kernels/cubin.hpp"
+#include "kernels/nvidia/cubin.hpp"
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "base/text.hpp"
 #include "binary/bytes.hpp"
 #include "binary/elf.hpp"
+#include "kernels/nvidia/instructions.hpp"
+#include "model/vendor.hpp"
 
 namespace perfband {
 namespace {
@@ -94,15 +97,13 @@ class Cubin {
     }
   }
 
-  std::vector<Kernel> kernels(const Architecture& architecture) {
-    std::vector<Kernel> result;
+  void add_kernels(const Architecture& architecture, DeviceCode& code) {
     for (std::uint32_t index = 0; index < symbols_.size(); ++index) {
       const ElfSymbol& symbol = symbols_[index];
       if (symbol.is_function && (symbol.other & kernel_symbol_flag) != 0 && symbol.section != 0) {
-        result.push_back(kernel_at(index, architecture));
+        code.kernels.push_back(kernel_at(index, architecture));
       }
     }
-    return result;
   }
 
  private:
@@ -148,12 +149,13 @@ class Cubin {
     kernel.symbol = symbol.name;
     kernel.architecture = architecture;
     kernel.file_local = symbol.is_local;
-    kernel.toolkit = code.toolkit;
+    if (code.toolkit != 0)
+      kernel.compiler = fmt::format("nvcc-{}.{}", code.toolkit / 10, code.toolkit % 10);
     kernel.registers = registers;
     kernel.launch_bound = code.launch_bound;
     kernel.shared_bytes = code.shared_bytes;
     // From sm_90 on, the section includes what the driver reserves for itself.
-    if (architecture.number >= 90 && kernel.shared_bytes >= reserved_shared_bytes) {
+    if (nvidia_number(architecture) >= 90 && kernel.shared_bytes >= reserved_shared_bytes) {
       kernel.shared_bytes -= reserved_shared_bytes;
     }
     add_code_reached_from(index, kernel);
@@ -186,7 +188,7 @@ class Cubin {
     kernel.code_bytes += code.size();
     kernel.spills += facts.spills;
     if (!facts.instructions) {
-      facts.instructions = read_instructions(code, kernel.architecture.number);
+      facts.instructions = read_sass(code, nvidia_number(kernel.architecture));
     }
     if (!facts.instructions) return;
     if (!kernel.instructions) kernel.instructions.emplace();
@@ -206,7 +208,8 @@ Architecture architecture_of_cubin(const Elf& cubin) {
   constexpr std::uint8_t first_layout = 7;
   constexpr std::uint8_t second_layout = 8;
   const std::uint32_t flags = cubin.flags();
-  if (cubin.abi_version() == first_layout) return {flags & 0xff, (flags & 0x800) != 0 ? "a" : ""};
+  if (cubin.abi_version() == first_layout)
+    return nvidia_architecture(flags & 0xff, (flags & 0x800) != 0 ? "a" : "");
   if (cubin.abi_version() != second_layout) {
     refuse_layout(fmt::format("a cubin of ABI version {}", cubin.abi_version()));
   }
@@ -218,11 +221,11 @@ Architecture architecture_of_cubin(const Elf& cubin) {
       if (attribute == Attribute::one_architecture) specific |= value_at<char>(payload, 0) != 0;
     });
   }
-  return {flags >> 8 & 0xff, specific ? "a" : ""};
+  return nvidia_architecture(flags >> 8 & 0xff, specific ? "a" : "");
 }
 
-std::vector<Kernel> read_cubin(std::string_view bytes, const Architecture& architecture) {
-  return Cubin(bytes).kernels(architecture);
+void read_cubin(std::string_view bytes, const Architecture& architecture, DeviceCode& code) {
+  Cubin(bytes).add_kernels(architecture, code);
 }
 
 }  // namespace perfband

@@ -1,0 +1,78 @@
+#include "kernels/nvidia/reader.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "binary/elf.hpp"
+#include "kernels/nvidia/cubin.hpp"
+#include "kernels/nvidia/fatbin.hpp"
+
+namespace perfband {
+namespace {
+
+// An object compiled with -rdc calls a function that only the device link defines. Until that
+// link, its kernels' registers and stack leave out all that they call.
+class DeviceLinks {
+ public:
+  void add(const Elf& object) {
+    for (const ElfSymbol& symbol : object.symbols()) {
+      if (starts_with(symbol.name, "__cudaRegisterLinkedBinary")) {
+        defined_[symbol.name] |= symbol.section != 0;
+      }
+    }
+  }
+
+  [[nodiscard]] bool complete() const {
+    return std::all_of(defined_.begin(), defined_.end(), [](auto& link) { return link.second; });
+  }
+
+ private:
+  std::map<std::string_view, bool> defined_;
+};
+
+}  // namespace
+
+void read_nvidia_code(BinaryReading& reading) {
+  DeviceLinks links;
+  if (starts_fatbin(reading.bytes)) read_fatbin(reading.bytes, reading);
+  for (const std::string_view file : reading.elf_files) {
+    const Elf elf(file);
+    if (elf.is_cubin()) {
+      if (elf.is_object()) {
+        throw Error(
+            "is a relocatable cubin, whose resources are not final; link it with nvlink, or "
+            "compile it without -rdc");
+      }
+      read_cubin(file, architecture_of_cubin(elf), reading.code);
+      continue;
+    }
+    if (elf.is_object()) links.add(elf);
+    for (const ElfSection& section : elf.sections()) {
+      if (section.name == ".nv_fatbin") read_fatbin(section.bytes, reading);
+    }
+  }
+  if (!links.complete()) {
+    throw Error(
+        "its separably compiled code is not device-linked yet, so its resources are not "
+        "final; name the program or shared library that links it, or set "
+        "CUDA_RESOLVE_DEVICE_SYMBOLS on the static library");
+  }
+}
+
+bool has_nvidia_debug_code(const BinaryReading& reading) {
+  if (starts_fatbin(reading.bytes)) return has_debug_module(reading.bytes, reading.release);
+  for (const std::string_view file : reading.elf_files) {
+    const Elf elf(file);
+    for (const ElfSection& section : elf.sections()) {
+      if (section.name == ".nv_debug_info_reg_sass") return true;  // In a bare cubin.
+      // A device link without -G drops the flag, which then shows only in its inputs.
+      const bool has_modules = section.name == ".nv_fatbin" || section.name == "__nv_relfatbin";
+      if (has_modules && has_debug_module(section.bytes, reading.release)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace perfband
