@@ -20,7 +20,9 @@ endfunction()
 function(_perfband_limits_json out)
   set(unused registers stack_bytes spills shared_bytes dynamic_shared_bytes code_bytes block_threads
              warps_per_sm fp64_ops tensor_ops group_tensor_ops tensor_batch async_copies
-             global_loads load_bits global_stores store_bits scalar_registers warp_threads)
+             global_loads load_bits global_stores store_bits scalar_registers warp_threads
+             widest_loads widest_stores readonly_loads loop_readonly_loads integer_divisions
+             dependent_launch_ops)
   set(known ${unused})
   set(members "")
   foreach(limit IN LISTS arg_LIMITS)
@@ -42,7 +44,8 @@ endfunction()
 # Sets `out` to the names that METRICS turns off, as a JSON array.
 function(_perfband_ungated_json out)
   set(checked spills stack_bytes warps_per_sm code_bytes fp64_ops tensor_ops group_tensor_ops
-              tensor_batch async_copies load_bits store_bits)
+              tensor_batch async_copies load_bits store_bits widest_loads widest_stores
+              loop_readonly_loads integer_divisions dependent_launch_ops)
   set(names "")
   foreach(metric IN LISTS arg_METRICS)
     if(NOT metric MATCHES "^(.+):off$")

@@ -10,12 +10,12 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "judge/instruction_rules.hpp"
 #include "judge/kernel_changes.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/kernel_targets.hpp"
 #include "model/architecture.hpp"
 #include "model/kernel_metric.hpp"
-#include "model/kernel_name.hpp"
 
 namespace perfband {
 namespace {
@@ -197,7 +197,7 @@ class BaselineComparison {
       if (!found.replaced.empty()) old_name_of[name] = found.replaced;
       add_all(losses_to_rivals(before_, after_, name, found));
     }
-    const KernelTargets targets(case_names(after_));
+    std::optional<KernelTargets> targets;
     std::set<std::string> old_names;
     for (const auto& [name, old_name] : old_name_of) old_names.insert(old_name);
     for (const auto& name : keys_of_both(before_.cases, after_.cases)) {
@@ -225,9 +225,7 @@ class BaselineComparison {
       } else {
         kinship_ = kinship_of(was->first, name);
         if (was->first != name) {
-          add(Effect::renames,
-              kinship_ == Kinship::retuned ? "kernel retuned" : "architecture changed", was->first,
-              name);
+          add(Effect::renames, succession_of(was->first, name), was->first, name);
         }
         compare_case(was->second, is->second);
       }
@@ -244,11 +242,11 @@ class BaselineComparison {
     }
   }
 
-  void add_deletion(const std::string& name, const Expectation& was, const KernelTargets& left) {
-    const auto parts = split_case_name(name);
-    if (parts && is_harness_kernel(parts->kernel))
-      return add(Effect::neutral, "perfband's own kernel deleted");
-    const bool is_dropped = !after_.cases.empty() && left.lacks_architecture_of(name);
+  void add_deletion(const std::string& name, const Expectation& was,
+                    std::optional<KernelTargets>& left) {
+    if (is_of_harness(name)) return add(Effect::neutral, "perfband's own kernel deleted");
+    if (!left) left.emplace(case_names(after_));
+    const bool is_dropped = !after_.cases.empty() && left->lacks_architecture_of(name);
     add(Effect::loosens, is_dropped ? "architecture dropped" : "case deleted", describe(was));
   }
 
@@ -311,7 +309,8 @@ class BaselineComparison {
     } else {
       const double from = was.metrics.at(name);
       const double to = is.metrics.at(name);
-      const bool is_ruled = direction && locate_instructions(name, from, to) != Position::inside;
+      const bool is_ruled =
+          direction && locate_instructions(name, was.metrics, is.metrics) != Position::inside;
       compare_figure(name, from, to, "",
                      is_ruled          ? direction
                      : rule != nullptr ? std::optional(rule->better)

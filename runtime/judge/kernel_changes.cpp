@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/quantity.hpp"
+#include "judge/instruction_rules.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/kernel_targets.hpp"
 
@@ -17,11 +18,25 @@ std::set<std::string> case_names(const Baseline& baseline) {
 }
 
 std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after) {
+  const auto figures_in = [](const Baseline& baseline) {
+    KernelFigures figures;
+    for (const auto& [name, entry] : baseline.cases)
+      figures.emplace_hint(figures.end(), name, &entry.expected.metrics);
+    return figures;
+  };
   std::vector<std::string> appeared;
   for (const auto& entry : after.cases) {
     if (before.cases.count(entry.first) == 0) appeared.push_back(entry.first);
   }
-  return predecessors_of(appeared, case_names(before), case_names(after));
+  if (appeared.empty()) return {};
+  return predecessors_of(appeared, figures_in(before), figures_in(after));
+}
+
+const char* succession_of(const std::string& before, const std::string& now) {
+  if (kinship_of(before, now) == Kinship::retuned) return "kernel retuned";
+  const auto was = split_case_name(before);
+  const auto is = split_case_name(now);
+  return was && is && was->kernel == is->kernel ? "architecture changed" : "kernel renamed";
 }
 
 std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,

@@ -15,6 +15,9 @@ std::set<std::string> case_names(const Baseline& baseline);
 /// The kernels of `after` that take the place of others.
 std::map<std::string, Predecessors> retuned_cases(const Baseline& before, const Baseline& after);
 
+/// How a kernel came to stand under another name, such as "kernel retuned".
+const char* succession_of(const std::string& before, const std::string& now);
+
 /// Where a retuned kernel is worse than one that it could as well have replaced.
 std::vector<BaselineChange> losses_to_rivals(const Baseline& before, const Baseline& after,
                                              const std::string& name, const Predecessors& found);

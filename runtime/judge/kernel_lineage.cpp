@@ -7,12 +7,11 @@
 namespace perfband {
 
 KernelLineage::KernelLineage(std::map<std::string, Expectation> earlier,
-                             const std::vector<std::string>& gated,
-                             const std::set<std::string>& present)
+                             const std::vector<std::string>& gated, const KernelFigures& present)
     : earlier_(std::move(earlier)) {
-  std::set<std::string> before;
+  KernelFigures before;
   for (const auto& entry : earlier_) {
-    before.insert(entry.first);
+    before.emplace_hint(before.end(), entry.first, &entry.second.metrics);
     if (present.count(entry.first) == 0) removed_.insert(entry.first);
   }
   std::vector<std::string> appeared;

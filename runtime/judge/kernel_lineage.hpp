@@ -23,7 +23,7 @@ class KernelLineage {
  public:
   /// `gated` are the names that are judged, and `present` all that the binary has.
   KernelLineage(std::map<std::string, Expectation> earlier, const std::vector<std::string>& gated,
-                const std::set<std::string>& present);
+                const KernelFigures& present);
 
   /// The same kernel or the one that it replaced, if there is one, and then any rivals.
   [[nodiscard]] std::vector<Forerunner> forerunners_of(const std::string& name) const;

@@ -1,8 +1,11 @@
 #include "judge/kernel_rules.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "judge/instruction_rules.hpp"
 #include "model/kernel_metric.hpp"
+#include "model/kernel_name.hpp"
 #include "model/vendor.hpp"
 
 namespace perfband {
@@ -59,9 +62,17 @@ Kinship kinship_of(const std::string& before, const std::string& now) {
   if (before == now) return Kinship::same;
   const auto was = split_case_name(before);
   const auto is = split_case_name(now);
-  const bool is_same = was && is && was->kernel == is->kernel &&
-                       was->architecture.processor == is->architecture.processor;
-  return is_same ? Kinship::same : Kinship::retuned;
+  if (!was || !is || was->architecture.processor != is->architecture.processor)
+    return Kinship::retuned;
+  if (without_hint(was->kernel) == without_hint(is->kernel)) return Kinship::same;
+  // Other parameters, another file or a first template argument are no tuning.
+  const auto head = [](const std::string& name) {
+    return name.substr(0, name.find_first_of("<( "));
+  };
+  const auto is_template = [&](const std::string& name) { return name[head(name).size()] == '<'; };
+  const bool is_tuned = head(was->kernel) != head(is->kernel) ||
+                        (is_template(was->kernel) && is_template(is->kernel));
+  return is_tuned ? Kinship::retuned : Kinship::same;
 }
 
 Policy with_kernel_defaults(Policy configured) {
@@ -91,11 +102,40 @@ bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule)
   return metric == kernel_metric::code && !rule.tolerance;
 }
 
-bool has_ungated_growth(const Policy& policy, const Metrics& before, const Metrics& now) {
-  const char* size = kernel_metric::code;
-  return policy.metrics.count(size) + policy.ungated.count(size) == 0 && before.count(size) != 0 &&
-         now.count(size) != 0 &&
-         locate(before.at(size), now.at(size), {policy.tolerance, code_step}) == Position::worse;
+std::vector<std::string> noted_losses(const Policy& policy, const Metrics& before,
+                                      const Metrics& now) {
+  const std::pair<const char*, Band> unsure[] = {
+      {kernel_metric::code, {policy.tolerance, code_step}},
+      {kernel_metric::fp64, {0, 0, Better::lower}},
+      {kernel_metric::readonly_loads, {0, 0, Better::higher}}};
+  std::vector<std::string> losses;
+  for (const auto& [metric, band] : unsure) {
+    if (policy.metrics.count(metric) + policy.ungated.count(metric) == 0 &&
+        before.count(metric) != 0 && now.count(metric) != 0 &&
+        locate(before.at(metric), now.at(metric), band) == Position::worse)
+      losses.emplace_back(metric);
+  }
+  return losses;
+}
+
+Metrics figures_to_keep(const Policy& policy, const Metrics& before, const Metrics& now) {
+  Metrics kept = before;
+  kept.insert(now.begin(), now.end());
+  const auto renew = [&](const std::string& metric) {
+    if (now.count(metric) != 0) kept[metric] = now.at(metric);
+  };
+  // The figures of the loads, like those of the stores, mean something only together.
+  for (const auto& [count, bits, widest] : access_metrics) {
+    const bool is_first = count_in(before, bits) == 0;
+    if (!is_first && before.count(widest) == now.count(widest)) continue;
+    renew(count);
+    renew(widest);
+    if (is_first) renew(bits);
+  }
+  if (count_in(before, kernel_metric::loop_readonly_loads) == 0)
+    renew(kernel_metric::loop_readonly_loads);
+  for (const std::string& metric : noted_losses(policy, before, now)) renew(metric);
+  return kept;
 }
 
 const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, Kinship kinship) {
@@ -103,25 +143,6 @@ const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, K
   if (found == policy.metrics.end()) return nullptr;
   const bool is_traded = kinship == Kinship::retuned && is_traded_by_tuning(metric);
   return is_traded && !found->second.across_retuning ? nullptr : &found->second;
-}
-
-std::optional<Better> instruction_direction(const std::string& metric) {
-  if (metric == kernel_metric::fp64) return Better::lower;
-  for (const char* wanted :
-       {kernel_metric::tensor, kernel_metric::group_tensor, kernel_metric::tensor_batch,
-        kernel_metric::async_copies, kernel_metric::load_bits, kernel_metric::store_bits}) {
-    if (metric == wanted) return Better::higher;
-  }
-  return std::nullopt;
-}
-
-Position locate_instructions(const std::string& metric, double before, double now) {
-  const auto better = instruction_direction(metric);
-  const bool is_width = metric == kernel_metric::load_bits || metric == kernel_metric::store_bits;
-  // A kernel with no such access has no width. A count matters only where it comes or goes.
-  bool matters = is_width ? before > 0 && now > 0 : (before > 0) != (now > 0);
-  if (metric == kernel_metric::tensor_batch) matters = std::min(before, now) == 1;
-  return better && matters ? locate(before, now, {0, 0, *better}) : Position::inside;
 }
 
 bool is_launched_otherwise(const Metrics& before, const Metrics& now) {
@@ -141,7 +162,7 @@ std::vector<KernelMove> gated_moves(const Policy& policy, const std::string& nam
     if (old == before.metrics.end()) continue;
     KernelMove move{metric, old->second, value, {}};
     if (policy.ungated.count(metric) == 0)
-      move.position = locate_instructions(metric, old->second, value);
+      move.position = locate_instructions(metric, before.metrics, now);
     const MetricRule* rule = kernel_rule(policy, metric, kinship);
     if (rule != nullptr && move.position != Position::worse) {
       move.band = metric_band(policy, before, *rule);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,19 +23,16 @@ Policy fitted_to(const Metrics& figures, Policy policy);
 /// Whether this is the rule that a stated TOLERANCE brings. Earlier releases gave it to every test.
 bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule);
 
-/// Whether the code has grown by enough for a note.
-bool has_ungated_growth(const Policy& policy, const Metrics& before, const Metrics& now);
+/// The metrics that got worse in a way that is not sure enough to fail, and is worth a note.
+std::vector<std::string> noted_losses(const Policy& policy, const Metrics& before,
+                                      const Metrics& now);
+
+/// What an update records of a kernel that passes. It keeps its figures, so that they cannot creep.
+/// It gains those that it lacks, and those that would otherwise be noted again.
+Metrics figures_to_keep(const Policy& policy, const Metrics& before, const Metrics& now);
 
 /// The policy's rule for a metric, unless retuning may trade that metric.
 const MetricRule* kernel_rule(const Policy& policy, const std::string& metric, Kinship kinship);
-
-/// Which way is better, for a metric that an instruction rule reads.
-std::optional<Better> instruction_direction(const std::string& metric);
-
-/// The instruction rules: double precision must not appear, tensor cores and asynchronous copies
-/// must not vanish, warpgroup instructions must not be serialised, and the widest accesses must not
-/// narrow.
-Position locate_instructions(const std::string& metric, double before, double now);
 
 /// Whether a declared launch tells two kernels apart. One that was only assumed does not.
 bool is_launched_otherwise(const Metrics& before, const Metrics& now);

@@ -1,8 +1,8 @@
 #include "judge/kernel_targets.hpp"
 
 #include <algorithm>
-#include <iterator>
 
+#include "model/kernel_name.hpp"
 #include "model/vendor.hpp"
 
 namespace perfband {
@@ -39,16 +39,30 @@ bool KernelTargets::lacks_architecture_of(const std::string& name) const {
                    cards_.count(parts->architecture.vendor->cards(parts->architecture)) == 0);
 }
 
+std::set<std::string> names_among(const KernelFigures& figures) {
+  std::set<std::string> names;
+  for (const auto& entry : figures) names.insert(names.end(), entry.first);
+  return names;
+}
+
+bool is_of_harness(const std::string& name) {
+  const auto parts = split_case_name(name);
+  return parts && is_harness_kernel(parts->kernel);
+}
+
 std::map<std::string, Predecessors> predecessors_of(const std::vector<std::string>& appeared,
-                                                    const std::set<std::string>& before,
-                                                    const std::set<std::string>& now) {
+                                                    const KernelFigures& before,
+                                                    const KernelFigures& now) {
   if (appeared.empty()) return {};
-  std::vector<std::string> gone;
-  std::set_difference(before.begin(), before.end(), now.begin(), now.end(),
-                      std::back_inserter(gone));
-  auto found = match_retuned(gone, appeared);
-  const KernelTargets earlier(before);
-  const KernelTargets present(now);
+  KernelFigures gone;
+  KernelFigures come;
+  for (const auto& entry : before) {
+    if (now.count(entry.first) == 0) gone.insert(gone.end(), entry);
+  }
+  for (const std::string& name : appeared) come.emplace(name, now.at(name));
+  auto found = match_retuned(gone, come);
+  const KernelTargets earlier(names_among(before));
+  const KernelTargets present(names_among(now));
   for (const std::string& name : appeared) {
     const auto ran = earlier.run_in_place_of(name);
     if (!ran || present.run_in_place_of(name) != name) continue;

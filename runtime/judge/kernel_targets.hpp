@@ -30,7 +30,12 @@ class KernelTargets {
 /// What each case of `appeared`, which are among `now`, has to be no worse than: the one that it
 /// replaces, and what its cards ran before.
 std::map<std::string, Predecessors> predecessors_of(const std::vector<std::string>& appeared,
-                                                    const std::set<std::string>& before,
-                                                    const std::set<std::string>& now);
+                                                    const KernelFigures& before,
+                                                    const KernelFigures& now);
+
+std::set<std::string> names_among(const KernelFigures& figures);
+
+/// Whether the case is one of the kernels of perfband's harness, which earlier releases recorded.
+bool is_of_harness(const std::string& name);
 
 }  // namespace perfband

@@ -4,29 +4,29 @@
 #include <map>
 #include <utility>
 
+#include "judge/kernel_descent.hpp"
 #include "judge/kernel_lineage.hpp"
 #include "judge/kernel_rules.hpp"
 #include "judge/kernel_targets.hpp"
 #include "judge/rule.hpp"
 #include "judge/settlement.hpp"
 #include "model/kernel_metric.hpp"
-#include "model/kernel_name.hpp"
 
 namespace perfband {
 namespace {
 
 using Role = Forerunner::Role;
-using KernelFigures = std::map<std::string, Expectation>;
+using Expectations = std::map<std::string, Expectation>;
 
-KernelFigures figures_in(const Baseline* baseline) {
-  KernelFigures figures;
+Expectations figures_in(const Baseline* baseline) {
+  Expectations figures;
   if (baseline == nullptr) return figures;
   for (const auto& [name, entry] : baseline->cases) figures.emplace(name, entry.expected);
   return figures;
 }
 
-KernelFigures figures_in(const std::vector<Case>& kernels) {
-  KernelFigures figures;
+Expectations figures_in(const std::vector<Case>& kernels) {
+  Expectations figures;
   for (const Case& kernel : kernels) {
     if (kernel.status == Status::ok) figures.emplace(kernel.name, expectation_of(kernel));
   }
@@ -41,15 +41,10 @@ std::vector<std::string> gated_names(const KernelListing& listing) {
   return names;
 }
 
-std::set<std::string> present_names(const KernelListing& listing) {
-  std::set<std::string> names;
-  for (const Case& kernel : listing.kernels) names.insert(kernel.name);
-  return names;
-}
-
-bool is_of_harness(const std::string& name) {
-  const auto parts = split_case_name(name);
-  return parts && is_harness_kernel(parts->kernel);
+KernelFigures present_figures(const KernelListing& listing) {
+  KernelFigures figures;
+  for (const Case& kernel : listing.kernels) figures.emplace(kernel.name, &kernel.metrics);
+  return figures;
 }
 
 // With neither a baseline nor a base every kernel is new, and a pass would have compared nothing.
@@ -57,29 +52,12 @@ bool can_tell_new_kernels(const Situation& situation, const KernelEvidence& evid
   return situation.baseline || evidence.base || (situation.has_profile() && is_advisory(situation));
 }
 
-Verdict verdict_of_move(const KernelMove& move) {
-  if (move.position == Position::inside) return Verdict::pass;
-  return move.position == Position::worse ? Verdict::regressed : Verdict::improved;
-}
-
-Verdict worst_of_checks(const std::vector<Check>& checks) { return verdict_of(checks, false); }
-
 Check& check_for(std::vector<Check>& checks, const std::string& metric, const Metrics& now) {
   for (Check& check : checks) {
     if (check.metric == metric) return check;
   }
   return checks.emplace_back(Check{metric, "", {}, now.at(metric), {}, {0, 0, Better::lower}});
 }
-
-// One kernel against its forerunners in one place.
-struct Descent {
-  std::optional<Forerunner> partner;   ///< The same kernel, or the one that it replaced.
-  std::optional<Forerunner> decisive;  ///< What `checks` compare with: that, or a better rival.
-  std::vector<Check> checks;
-
-  [[nodiscard]] bool is_same() const { return partner && partner->role == Role::same; }
-  [[nodiscard]] bool is_worse() const { return worst_of_checks(checks) == Verdict::regressed; }
-};
 
 class KernelJudge {
  public:
@@ -92,11 +70,11 @@ class KernelJudge {
                       : nullptr),
         release_(situation.other_release ? &situation.other_release->baseline : nullptr),
         gated_(gated_names(evidence.now)),
-        present_(present_names(evidence.now)),
-        targets_(present_),
+        present_(present_figures(evidence.now)),
+        targets_(names_among(present_)),
         recorded_(figures_in(baseline_), gated_, present_),
         released_(figures_in(release_), gated_, present_),
-        in_base_(evidence.base ? figures_in(evidence.base->kernels) : KernelFigures(), gated_,
+        in_base_(evidence.base ? figures_in(evidence.base->kernels) : Expectations(), gated_,
                  present_) {}
 
   TestJudgement run() {
@@ -113,9 +91,7 @@ class KernelJudge {
       }
     }
     TestJudgement judged = judge_test(situation_, std::move(found));
-    std::map<std::string_view, const Metrics*> figures_now;
-    for (const Case& kernel : evidence_.now.kernels) figures_now[kernel.name] = &kernel.metrics;
-    for (CaseJudgement& item : judged.cases) explain_dropped_architecture(item, figures_now);
+    for (CaseJudgement& item : judged.cases) explain_dropped_architecture(item);
     if (release_ != nullptr && judged.measured) {
       since_release_.profile = situation_.other_release->profile;
       since_release_.removed = released_.removed().size();
@@ -152,8 +128,7 @@ class KernelJudge {
            (welcomes_new_ && (is_advisory(situation_) || !targets_.lacks_architecture_of(name)));
   }
 
-  void explain_dropped_architecture(
-      CaseJudgement& item, const std::map<std::string_view, const Metrics*>& figures_now) const {
+  void explain_dropped_architecture(CaseJudgement& item) const {
     const std::string& name = item.result.name;
     if (item.result.verdict != Verdict::missing || present_.count(name) != 0 ||
         !targets_.lacks_architecture_of(name))
@@ -163,7 +138,7 @@ class KernelJudge {
     if (!instead) return;
     const KernelLineage& earlier = recorded_.removed().count(name) != 0 ? recorded_ : in_base_;
     if (earlier.removed().count(name) == 0) return;
-    reason::KernelChanged change{earlier.figures_of(name), *figures_now.at(*instead)};
+    reason::KernelChanged change{earlier.figures_of(name), *present_.at(*instead)};
     // No card has the occupancy that was computed for the other architecture.
     change.after.erase(kernel_metric::warps);
     item.reasons.emplace_back(std::move(change));
@@ -177,28 +152,6 @@ class KernelJudge {
       return reason::LimitUnchecked{metric};
     }
     return std::nullopt;
-  }
-
-  [[nodiscard]] static Descent descent_in(const KernelLineage& lineage, const Case& kernel,
-                                          const Policy& policy,
-                                          std::optional<double> own_tolerance = {}) {
-    Descent descent;
-    for (const Forerunner& old : lineage.forerunners_of(kernel.name)) {
-      Expectation before = *old.figures;
-      if (own_tolerance) before.tolerance = own_tolerance;
-      std::vector<Check> checks;
-      for (const KernelMove& move : gated_moves(policy, kernel.name, before, kernel.metrics,
-                                                kinship_of(old.name, kernel.name))) {
-        checks.push_back(
-            {move.metric, "", move.before, move.now, {}, move.band, verdict_of_move(move)});
-      }
-      if (old.role != Role::rival) descent.partner = old;
-      if (old.role == Role::rival && worst_of_checks(checks) != Verdict::regressed) continue;
-      descent.decisive = old;
-      descent.checks = std::move(checks);
-      if (descent.is_worse()) break;
-    }
-    return descent;
   }
 
   CaseJudgement judge_kernel(const Case& kernel) {
@@ -227,7 +180,7 @@ class KernelJudge {
                                          : Against::nothing;
     result.checks = is_paired ? base.checks : recorded.checks;
     if (is_paired) weigh_with_baseline(kernel, base, recorded, judged);
-    explain(kernel, policy, is_paired ? base : recorded, judged);
+    explain_descent(kernel, policy, is_paired ? base : recorded, judged);
     mark_unrecorded(kernel, policy, recorded, base, judged);
     if (release_ != nullptr) compare_with_release(kernel, policy, judged);
     apply_limits(kernel, policy, judged);
@@ -298,36 +251,6 @@ class KernelJudge {
     return before && locate(*before, ours.metrics.at(check.metric), check.band) == Position::worse;
   }
 
-  static void explain(const Case& kernel, const Policy& policy, const Descent& descent,
-                      CaseJudgement& judged) {
-    if (!descent.decisive) return;
-    const Metrics& before = descent.decisive->figures->metrics;
-    Reasons first;
-    if (descent.decisive->role == Role::rival) {
-      const auto kernel_in = [](const std::string& name) {
-        return split_case_name(name).value_or(KernelOnArchitecture()).kernel;
-      };
-      const std::string& rival = descent.decisive->name;
-      first.emplace_back(reason::WorseThanRival{rival, kernel_in(rival) == kernel_in(kernel.name)});
-    }
-    if (!descent.is_same() || worst_of_checks(descent.checks) != Verdict::pass ||
-        has_ungated_growth(policy, before, kernel.metrics)) {
-      first.emplace_back(reason::KernelChanged{before, kernel.metrics});
-    }
-    std::vector<std::string> worse;
-    for (const Check& check : judged.result.checks) {
-      if (check.verdict != Verdict::regressed) continue;
-      worse.push_back(check.metric);
-      if (check.measured != kernel.metrics.at(check.metric)) {
-        first.emplace_back(reason::WorseAtOldLaunch{});
-      }
-    }
-    if (worse == std::vector<std::string>{kernel_metric::code}) {
-      first.emplace_back(reason::OnlyLarger{});
-    }
-    judged.reasons.insert(judged.reasons.begin(), first.begin(), first.end());
-  }
-
   void mark_unrecorded(const Case& kernel, const Policy& policy, const Descent& recorded,
                        const Descent& base, CaseJudgement& judged) const {
     if (!recorded.partner && !base.partner) {
@@ -396,38 +319,13 @@ class KernelJudge {
     }
   }
 
-  [[nodiscard]] static std::optional<Expectation> to_record(const Case& kernel,
-                                                            const Policy& policy,
-                                                            const Descent& recorded,
-                                                            const CaseResult& result) {
-    Expectation record = expectation_of(kernel);
-    if (!recorded.is_same()) return record;
-    const Metrics& before = recorded.partner->figures->metrics;
-    if (result.verdict != Verdict::drifted &&
-        (result.verdict != Verdict::pass || worst_of_checks(recorded.checks) != Verdict::pass ||
-         is_launched_otherwise(before, kernel.metrics))) {
-      return record;
-    }
-    // A kernel that passes keeps its figures, so that updates cannot let them creep. It gains those
-    // that it lacks, and the width of its first load or store.
-    for (const auto& [metric, value] : before) {
-      const bool is_width =
-          metric == kernel_metric::load_bits || metric == kernel_metric::store_bits;
-      if (!is_width || value > 0) record.metrics[metric] = value;
-    }
-    // An update ends the note on its size.
-    if (has_ungated_growth(policy, before, kernel.metrics))
-      record.metrics[kernel_metric::code] = kernel.metrics.at(kernel_metric::code);
-    return record.metrics == before ? std::nullopt : std::optional(record);
-  }
-
   const Situation& situation_;
   const KernelEvidence& evidence_;
   const bool welcomes_new_;
   const Baseline* baseline_;
   const Baseline* release_;
   const std::vector<std::string> gated_;
-  const std::set<std::string> present_;
+  const KernelFigures present_;
   const KernelTargets targets_;
   const KernelLineage recorded_;
   const KernelLineage released_;

@@ -100,17 +100,7 @@ Case case_of_kernel(std::string name, const Kernel& kernel, const DeclaredLaunch
   add(kernel_metric::scalar_registers, kernel.scalar_registers);
   add(kernel_metric::warp_threads, kernel.warp_threads);
   add(kernel_metric::warps, warps);
-  if (const auto& found = kernel.instructions) {
-    add(kernel_metric::fp64, found->fp64);
-    add(kernel_metric::tensor, found->tensor);
-    add(kernel_metric::group_tensor, found->group_tensor);
-    add(kernel_metric::tensor_batch, found->tensor_batch);
-    add(kernel_metric::async_copies, found->async_copies);
-    add(kernel_metric::loads, found->loads);
-    add(kernel_metric::stores, found->stores);
-    add(kernel_metric::load_bits, found->load_bits);
-    add(kernel_metric::store_bits, found->store_bits);
-  }
+  if (kernel.instructions) add_metrics(*kernel.instructions, result.metrics);
   return result;
 }
 
@@ -148,8 +138,8 @@ void require_kernels(const DeviceCode& code) {
   if (code.uncompiled_modules != 0) {
     throw Error(
         "holds only PTX, bitcode or SPIR-V, which has no registers or stack until a driver "
-        "compiles "
-        "it; build for a real architecture, such as 90 in place of 90-virtual");
+        "compiles it; add a real architecture to CUDA_ARCHITECTURES or HIP_ARCHITECTURES, such as "
+        "90 in place of 90-virtual");
   }
   throw Error(
       "holds no CUDA kernels and no HIP kernels; name the target that compiles them, and note that "

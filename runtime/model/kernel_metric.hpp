@@ -25,13 +25,39 @@ constexpr const char* loads = "global_loads";
 constexpr const char* stores = "global_stores";
 constexpr const char* load_bits = "load_bits";
 constexpr const char* store_bits = "store_bits";
+constexpr const char* widest_loads = "widest_loads";
+constexpr const char* widest_stores = "widest_stores";
+constexpr const char* readonly_loads = "readonly_loads";
+constexpr const char* loop_readonly_loads = "loop_readonly_loads";
+constexpr const char* divisions = "integer_divisions";
+constexpr const char* dependent_launch = "dependent_launch_ops";
 
 /// In the order in which they are shown.
-constexpr std::string_view all[] = {
-    registers,    scalar_registers, stack,        spills, shared,    dynamic_shared,
-    code,         threads,          warp_threads, warps,  fp64,      tensor,
-    group_tensor, tensor_batch,     async_copies, loads,  load_bits, stores,
-    store_bits};
+constexpr std::string_view all[] = {registers,
+                                    scalar_registers,
+                                    stack,
+                                    spills,
+                                    shared,
+                                    dynamic_shared,
+                                    code,
+                                    threads,
+                                    warp_threads,
+                                    warps,
+                                    fp64,
+                                    divisions,
+                                    tensor,
+                                    group_tensor,
+                                    tensor_batch,
+                                    async_copies,
+                                    dependent_launch,
+                                    loads,
+                                    load_bits,
+                                    widest_loads,
+                                    readonly_loads,
+                                    loop_readonly_loads,
+                                    stores,
+                                    store_bits,
+                                    widest_stores};
 }  // namespace kernel_metric
 
 }  // namespace perfband

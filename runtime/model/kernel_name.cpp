@@ -21,6 +21,14 @@ constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::string_view dropped_namespace = "_$_";
 constexpr std::string_view clangs_anonymous_namespace = "12_GLOBAL__N_1";
 
+// Only newer demanglers know the 16-bit floats, and a name must not depend on the host. Decimal
+// floats, which no kernel has, stand in for them.
+struct StandIn {
+  const char *code, *name, *other_code, *other_name;
+};
+constexpr StandIn stand_ins[] = {{"DF16_", "_Float16", "Dd", "decimal64"},
+                                 {"DF16b", "__bf16", "Df", "decimal32"}};
+
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_word_letter(char letter) {
@@ -210,6 +218,10 @@ KernelName parse_kernel_name(std::string_view symbol) {
   std::string_view whole = readable;
   take_prefix(whole, "void ");
   std::string text = replace_all(whole, std::string(dropped_namespace) + "::", "");
+  for (const StandIn& type : stand_ins) {
+    if (stable.find(type.other_name) == std::string::npos)
+      text = replace_all(text, type.other_name, type.name);
+  }
   text = printable_name(replace_all(text, " >", ">"));
   const std::size_t split = start_of_parameters(text);
   return {text.substr(0, split), text.substr(split), file};
@@ -224,8 +236,13 @@ bool has_internal_linkage(std::string_view symbol) {
 }
 
 std::string without_clangs_marks(std::string_view symbol) {
-  return replace_all(symbol.substr(0, symbol.find(".intern.")), clangs_anonymous_namespace,
-                     fmt::format("{}{}", dropped_namespace.size(), dropped_namespace));
+  const std::string plain =
+      replace_all(symbol.substr(0, symbol.find(".intern.")), clangs_anonymous_namespace,
+                  fmt::format("{}{}", dropped_namespace.size(), dropped_namespace));
+  std::string readable = plain;
+  for (const StandIn& type : stand_ins) readable = replace_all(readable, type.code, type.other_code);
+  // The same letters may be part of an identifier.
+  return readable == plain || demangled(readable).empty() ? plain : readable;
 }
 
 bool is_harness_kernel(std::string_view name) {

@@ -20,8 +20,8 @@ KernelName parse_kernel_name(std::string_view symbol);
 /// Whether a mangled symbol is static, or in an anonymous namespace.
 bool has_internal_linkage(std::string_view symbol);
 
-/// The symbol without clang's anonymous namespaces, or the hash that -fgpu-rdc appends. Baselines
-/// of CUDA that clang compiled hold those, so parse_kernel_name leaves them in.
+/// The symbol without clang's anonymous namespaces, its codes for 16-bit floats, or the hash that
+/// -fgpu-rdc appends. Baselines of CUDA may hold those, so parse_kernel_name leaves them in.
 std::string without_clangs_marks(std::string_view symbol);
 
 /// Whether it is one that perfband's CUDA harness links into a benchmark. Earlier releases recorded

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/case.hpp"
+
 namespace perfband {
 
 /// The instantiations that one which appeared may have replaced.
@@ -14,10 +16,14 @@ struct Predecessors {
   std::vector<std::string> rivals;
 };
 
-/// Matches case names that serve the same cards: those of one template by their closest arguments,
-/// and then those that differ in a trailing number. Each that is gone is replaced at most once. The
-/// result holds those that appeared and have a predecessor.
-std::map<std::string, Predecessors> match_retuned(const std::vector<std::string>& gone,
-                                                  const std::vector<std::string>& appeared);
+/// By case name.
+using KernelFigures = std::map<std::string, const Metrics*>;
+
+/// Matches cases that serve the same cards: those of one template by their closest arguments, and
+/// then those that differ in a trailing number or in what follows their name. Figures only break
+/// ties. Each that is gone is replaced at most once. The result holds those that appeared and have
+/// a predecessor.
+std::map<std::string, Predecessors> match_retuned(const KernelFigures& gone,
+                                                  const KernelFigures& appeared);
 
 }  // namespace perfband

@@ -9,6 +9,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "model/architecture.hpp"
+#include "model/kernel_name.hpp"
 
 namespace perfband {
 
@@ -60,7 +61,8 @@ std::string tally(const std::vector<CaseResult>& cases) {
 }
 
 std::string shown_name(const CaseResult& item) {
-  if (item.replaces.empty()) return item.name;
+  if (item.replaces.empty() || without_hint(item.replaces) == without_hint(item.name))
+    return item.name;
   const auto was = split_case_name(item.replaces);
   const auto is = split_case_name(item.name);
   const bool shares_architecture = was && is && was->architecture.name() == is->architecture.name();

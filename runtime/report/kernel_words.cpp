@@ -7,6 +7,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "judge/instruction_rules.hpp"
 #include "judge/kernel_rules.hpp"
 #include "model/kernel_metric.hpp"
 
@@ -17,11 +18,15 @@ struct InstructionWords {
   const char* metric;
   const char* noun;
   const char* cause;
+  bool is_detail = false;  ///< Unless it fails, it only restates another count.
 };
 
 constexpr InstructionWords instruction_words[] = {
     {kernel_metric::fp64, "double-precision instructions",
      "look for a literal without F, as in 0.9 for 0.9F, or a math function that works in double"},
+    {kernel_metric::divisions, "integer divisions",
+     "look for a / or % by a value known only at run time, an index that became 64-bit, or an "
+     "unrolled grid-stride loop"},
     {kernel_metric::tensor, "matrix instructions",
      "look for an architecture guard, a type or a shape that chose a fallback"},
     {kernel_metric::group_tensor, "warpgroup or tcgen05 matrix instructions",
@@ -31,10 +36,18 @@ constexpr InstructionWords instruction_words[] = {
      "the accumulator among them"},
     {kernel_metric::async_copies, "asynchronous copies",
      "look for an architecture guard, or a copy whose size or alignment is no longer known"},
+    {kernel_metric::dependent_launch, "instructions for dependent launch",
+     "look for a lost cudaGridDependencySynchronize, or an architecture guard"},
     {kernel_metric::load_bits, "bits in the widest global load",
      "look for a lost alignas or vector type"},
     {kernel_metric::store_bits, "bits in the widest global store",
-     "look for a lost alignas or vector type"}};
+     "look for a lost alignas or vector type"},
+    {kernel_metric::widest_loads, "of the widest global loads",
+     "some were split; look for a lost alignas or vector type", true},
+    {kernel_metric::widest_stores, "of the widest global stores",
+     "some were split; look for a lost alignas or vector type", true},
+    {kernel_metric::loop_readonly_loads, "read-only loads in loops",
+     "look for a lost __restrict__, const or __ldg", true}};
 
 const char* cause_of_stack(bool comes_with_spills) {
   return comes_with_spills ? "values no longer fit in registers"
@@ -105,17 +118,16 @@ std::vector<std::string> explain_kernel(const Metrics& before, const Metrics& af
         cause_of_stack(after.at(kernel_metric::spills) > before.at(kernel_metric::spills)));
   }
   std::vector<std::string> harmless;
-  for (const auto& [metric, noun, cause] : instruction_words) {
-    const bool is_worse =
-        changes.known(metric) &&
-        locate_instructions(metric, before.at(metric), after.at(metric)) == Position::worse;
-    changes.tell(is_worse ? lines : harmless, metric, noun);
+  for (const auto& [metric, noun, cause, is_detail] : instruction_words) {
+    const bool is_worse = locate_instructions(metric, before, after) == Position::worse;
+    if (is_worse || !is_detail) changes.tell(is_worse ? lines : harmless, metric, noun);
     if (is_worse) lines.back().append(": ").append(cause);
   }
   if (std::string line = occupancy_line(before, after); !line.empty()) {
     lines.push_back(std::move(line));
   }
   changes.tell(harmless, kernel_metric::loads, "global loads");
+  changes.tell(harmless, kernel_metric::readonly_loads, "read-only loads");
   changes.tell(harmless, kernel_metric::stores, "global stores");
   if (!harmless.empty()) lines.push_back(join(harmless, ", "));
   changes.tell(lines, kernel_metric::code, "bytes of code");

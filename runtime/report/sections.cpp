@@ -22,11 +22,11 @@ using Topic = Section::Topic;
 
 constexpr const char* loosening_title = "Loosens the gate";
 
-// A case shows the figures that left their band, or else the first.
 bool is_changed_kernel(const CaseResult& item) {
-  return !item.replaces.empty() || has_code(item.notes, reason::KernelChanged::code);
+  return has_code(item.notes, reason::KernelChanged::code);
 }
 
+// A case shows the figures that left their band, or else the first.
 void add_rows_of_case(const TestResult& result, const CaseResult& item,
                       std::vector<CaseRow>& rows) {
   const std::size_t first = rows.size();

@@ -29,7 +29,7 @@ KINDS = {
     "async_copies": r"(global|buffer)_load(_lds|.* lds$)",
     "global_loads": r"(global|flat|buffer)_load_(?!.*format)",
     "global_stores": r"(global|flat|buffer)_store_(?!.*format)",
-    }
+    "integer_divisions": r"v_rcp_iflag_f32"}
 WIDTHS = {"byte": 8, "short": 16, "dword": 32, "dwordx2": 64, "dwordx3": 96, "dwordx4": 128}
 Figures = dict[str, int]
 
@@ -78,9 +78,10 @@ def from_llvm(path: Path, llvm: str, occupancy: dict[str, int]) -> Iterator[Figu
         for metric, kind in KINDS.items():
             figures[metric] = sum(count for name, count in held.items() if re.match(kind, name))
         for access in ("load", "store"):
-            figures[f"{access}_bits"] = max(
-                (bits_of(name) for name in held if re.match(KINDS[f"global_{access}s"], name)),
-                default=0)
+            widths = [bits_of(name) for name in held.elements()
+                      if re.match(KINDS[f"global_{access}s"], name)]
+            figures[f"{access}_bits"] = max(widths, default=0)
+            figures[f"widest_{access}s"] = widths.count(max(widths, default=0))
         if occupancy:
             # The remark gives the waves of one of four SIMDs, and does not round to whole blocks.
             block = kernel[".max_flat_workgroup_size"] // kernel[".wavefront_size"]

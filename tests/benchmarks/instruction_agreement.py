@@ -2,7 +2,7 @@
 """Checks the instructions that `perfband show` counts against `cuobjdump -sass`.
 
 Each binary is split into its cubins, which must not be separably compiled. perfband's names are not
-cuobjdump's, so a cubin's kernels are matched by their figures, all nine of which must be equal.
+cuobjdump's, so a cubin's kernels are matched by their figures, all of which must be equal.
 """
 
 import argparse
@@ -19,7 +19,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 METRICS = ("fp64_ops", "tensor_ops", "async_copies", "global_loads", "global_stores", "load_bits",
-           "store_bits", "group_tensor_ops", "tensor_batch")
+           "store_bits", "group_tensor_ops", "tensor_batch", "integer_divisions",
+           "dependent_launch_ops", "readonly_loads", "loop_readonly_loads", "widest_loads",
+           "widest_stores")
 MNEMONIC = re.compile(r"\*/ +(?:@\S+ )?([A-Z][\w.]*)")
 FP64 = re.compile(r"D(ADD|MUL|FMA|SETP|MNMX|MMA)\b")
 TENSOR = re.compile(r"\w*MMA\b")
@@ -28,6 +30,10 @@ GROUP_TENSOR = re.compile(r"(\wG|UTC\w)MMA\b")
 ASYNC = re.compile(r"(LDGSTS|UTMA(LDG|STG|REDG)|UBLK(CP|RED))\b")
 LOAD = re.compile(r"(LDG?|LDGSTS|UTMALDG|UBLKCP\.S\.G)\b")
 STORE = re.compile(r"(STG?|UTMA(STG|REDG)|UBLK(CP|RED)\.G)\b")
+DIVISION = re.compile(r"U?I2F\b.*\.RP")
+DEPENDENT = re.compile(r"ACQBULK|PREEXIT")
+READONLY = re.compile(r"LDG\.\S*CONSTANT(?:\.SYS)?(?!\S)")
+BRANCH = re.compile(r"/\*(\w+)\*/ +(?:@\S+ )?BRA\b[^;]*0x(\w+) *;")
 Figures = tuple[int, ...]
 
 
@@ -46,7 +52,15 @@ def figures_of(listing: str) -> Figures:
               for kind in (LOAD, STORE)]
     group = sum(count for name, count in held.items() if GROUP_TENSOR.match(name))
     batch = max(len(WARPGROUP.findall(part)) for part in listing.split("WARPGROUP.DEPBAR"))
-    return (*counts, *widths, group, batch)
+    kinds = [sum(count for name, count in held.items() if kind.match(name))
+             for kind in (DIVISION, DEPENDENT, READONLY)]
+    branches = [(int(target, 16), int(at, 16)) for at, target in BRANCH.findall(listing)]
+    in_loops = sum(any(start <= int(at, 16) <= end for start, end in branches)
+                   for at in re.findall(r"/\*(\w+)\*/ +(?:@\S+ )?" + READONLY.pattern, listing))
+    widest = [sum(count for name, count in held.items()
+                  if kind.match(name) and bits_of(name) == bits)
+              for kind, bits in zip((LOAD, STORE), widths)]
+    return (*counts, *widths, group, batch, *kinds, in_loops, *widest)
 
 
 def from_cuobjdump(cuobjdump: str, cubin: Path, cache: Path) -> Counter[Figures]:
@@ -96,7 +110,7 @@ def check(binary: Path, options: argparse.Namespace, folder: Path) -> bool:
                 print(f"  only {side}: {cubin.name} {dict(zip(METRICS, figures))}")
     print(f"{binary}: {agreeing} of {sum(kernels.values())} kernels agree, on "
           f"{' '.join(sorted(architectures))}")
-    for index, metric in enumerate(METRICS[:5]):
+    for index, metric in enumerate(METRICS):
         print(f"  {metric}: {sum(figures[index] * count for figures, count in kernels.items())} in "
               f"{sum(count for figures, count in kernels.items() if figures[index])} kernels")
     return 0 < agreeing == sum(kernels.values()) and extra == 0

@@ -29,12 +29,21 @@ PROBE(plain_shared, "ld.volatile.shared.v4.b32 {a, b, c, d}, [s]")
 PROBE(plain_matrix_load, "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {a, b, c, d}, [s]")
 PROBE(plain_prefetch, "prefetch.global.L2 [g]")
 
+PROBE(division_signed, "div.s32 a, b, a")
+PROBE(division_unsigned, "rem.u32 a, b, d")
+PROBE(division_uniform, "div.u32 a, 1000, a")
+PROBE(division_wide, "div.s64 w, w, x")
+PROBE(plain_to_float, "cvt.rn.f32.s32 a, b; cvt.rz.f32.u32 c, c; cvt.rn.f32.s64 d, w")
+PROBE(load32_read_only_loop,
+      "AGAIN: .pragma \"nounroll\"; ld.global.nc.b32 b, [g]; cvt.u64.u32 w, b; add.u64 g, g, w;"
+      "setp.ne.u32 p, b, 0; @p bra AGAIN")
+
 PROBE(load8, "ld.global.u8 a, [g]")
 PROBE(load8_signed, "ld.global.s8 a, [g]")
 PROBE(load16, "ld.global.u16 a, [g]")
 PROBE(load16_signed, "ld.global.s16 a, [g]")
 PROBE(load32, "ld.global.b32 a, [g]")
-PROBE(load32_uniform, "ld.global.nc.b32 a, [%0]")
+PROBE(load32_read_only_uniform, "ld.global.nc.b32 a, [%0]")
 PROBE(load64, "ld.global.b64 w, [g]")
 PROBE(load128, "ld.global.v4.b32 {a, b, c, d}, [g]")
 PROBE(load128_read_only, "ld.global.nc.v4.b32 {a, b, c, d}, [g]")
@@ -92,6 +101,8 @@ PROBE(async_sum_between_blocks,
       "[a], [a], 64, [a]")
 PROBE(async_store128_tile_sum,
       "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [x, {a, a}], [a]")
+PROBE(dependent_wait, "griddepcontrol.wait")
+PROBE(dependent_start, "griddepcontrol.launch_dependents")
 PROBE(plain_bulk_prefetch, BULK "prefetch.L2.global [x], 64")
 PROBE(plain_tile_prefetch, BULK "prefetch.tensor.2d.L2.global [x, {a, a}]")
 #endif

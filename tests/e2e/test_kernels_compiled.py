@@ -149,7 +149,10 @@ class CompiledKernels(ProjectTest):
         for name, read in kernels.items():
             with self.subTest(name=name):
                 for kind, metric in (("fp64", "fp64_ops"), ("tensor_", "tensor_ops"),
-                                     ("async", "async_copies")):
+                                     ("async", "async_copies"), ("division", "integer_divisions"),
+                                     ("dependent", "dependent_launch_ops"),
+                                     ("read_only", "readonly_loads"),
+                                     ("loop", "loop_readonly_loads")):
                     self.assertEqual(read[metric] > 0,
                                      kind in name and not name.startswith("plain"), metric)
                 self.assertEqual(read["group_tensor_ops"] > 0, "group" in name or "fifth" in name)

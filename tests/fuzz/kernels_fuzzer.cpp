@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/error.hpp"
 #include "kernels/binary.hpp"
@@ -34,9 +33,9 @@ void check_cases(const Measurement& measurement) {
 }
 
 void check_retuning(const Measurement& measurement) {
-  std::vector<std::string> sides[2];
+  KernelFigures sides[2];
   std::size_t count = 0;
-  for (const Case& each : measurement.cases) sides[count++ % 2].push_back(each.name);
+  for (const Case& each : measurement.cases) sides[count++ % 2].emplace(each.name, &each.metrics);
   std::set<std::string> replaced;
   for (const auto& match : match_retuned(sides[0], sides[1])) {
     const std::string& name = match.second.replaced;

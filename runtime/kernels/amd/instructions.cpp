@@ -18,7 +18,17 @@ constexpr std::pair<std::string_view, AmdGeneration> checked_processors[] = {
     {"gfx1100", AmdGeneration::gfx11}, {"gfx1101", AmdGeneration::gfx11},
     {"gfx1102", AmdGeneration::gfx11}};
 
-enum class Work : std::uint8_t { other, fp64, matrix, fp64_matrix, load, store, copy, own_address };
+enum class Work : std::uint8_t {
+  other,
+  fp64,
+  division,
+  matrix,
+  fp64_matrix,
+  load,
+  store,
+  copy,
+  own_address
+};
 
 // The opcodes from `first` to `last`.
 struct OpcodeRange {
@@ -36,6 +46,7 @@ constexpr auto memory = AmdInstruction::Kind::global;  // Buffers have the same 
 
 constexpr OpcodeRange gfx9_opcodes[] = {
     {scalar, 0x1c, 0x1c, Work::own_address},  // s_getpc_b64
+    {vector, 0x163, 0x163, Work::division},   // v_rcp_iflag_f32
     {vector, 0x060, 0x07f, Work::fp64},       // v_cmp, v_cmpx
     {vector, 0x1cc, 0x1cc, Work::fp64},       // v_fma
     {vector, 0x104, 0x104, Work::fp64},       // v_fmac, from gfx90a on
@@ -53,20 +64,22 @@ constexpr OpcodeRange gfx9_opcodes[] = {
     {memory, 0x2a, 0x2a, Work::copy, 32}};
 
 constexpr OpcodeRange gfx10_opcodes[] = {
-    {scalar, 0x1f, 0x1f, Work::own_address}, {vector, 0x020, 0x03f, Work::fp64},
-    {vector, 0x14c, 0x14c, Work::fp64},      {vector, 0x164, 0x167, Work::fp64},
-    {memory, 0x08, 0x09, Work::load, 8},     {memory, 0x0a, 0x0b, Work::load, 16},
-    {memory, 0x0c, 0x0c, Work::load, 32},    {memory, 0x0d, 0x0d, Work::load, 64},
-    {memory, 0x0e, 0x0e, Work::load, 128},   {memory, 0x0f, 0x0f, Work::load, 96},
-    {memory, 0x18, 0x19, Work::store, 8},    {memory, 0x1a, 0x1b, Work::store, 16},
-    {memory, 0x1c, 0x1c, Work::store, 32},   {memory, 0x1d, 0x1d, Work::store, 64},
-    {memory, 0x1e, 0x1e, Work::store, 128},  {memory, 0x1f, 0x1f, Work::store, 96},
-    {memory, 0x20, 0x23, Work::load, 8},     {memory, 0x24, 0x25, Work::load, 16}};
+    {scalar, 0x1f, 0x1f, Work::own_address}, {vector, 0x1ab, 0x1ab, Work::division},
+    {vector, 0x020, 0x03f, Work::fp64},      {vector, 0x14c, 0x14c, Work::fp64},
+    {vector, 0x164, 0x167, Work::fp64},      {memory, 0x08, 0x09, Work::load, 8},
+    {memory, 0x0a, 0x0b, Work::load, 16},    {memory, 0x0c, 0x0c, Work::load, 32},
+    {memory, 0x0d, 0x0d, Work::load, 64},    {memory, 0x0e, 0x0e, Work::load, 128},
+    {memory, 0x0f, 0x0f, Work::load, 96},    {memory, 0x18, 0x19, Work::store, 8},
+    {memory, 0x1a, 0x1b, Work::store, 16},   {memory, 0x1c, 0x1c, Work::store, 32},
+    {memory, 0x1d, 0x1d, Work::store, 64},   {memory, 0x1e, 0x1e, Work::store, 128},
+    {memory, 0x1f, 0x1f, Work::store, 96},   {memory, 0x20, 0x23, Work::load, 8},
+    {memory, 0x24, 0x25, Work::load, 16}};
 
 constexpr OpcodeRange gfx11_opcodes[] = {
-    {scalar, 0x47, 0x47, Work::own_address}, {vector, 0x020, 0x02f, Work::fp64},
-    {vector, 0x0a0, 0x0af, Work::fp64},      {vector, 0x214, 0x214, Work::fp64},
-    {vector, 0x327, 0x32a, Work::fp64},      {packed, 0x40, 0x45, Work::matrix},  // v_wmma
+    {scalar, 0x47, 0x47, Work::own_address}, {vector, 0x1ab, 0x1ab, Work::division},
+    {vector, 0x020, 0x02f, Work::fp64},      {vector, 0x0a0, 0x0af, Work::fp64},
+    {vector, 0x214, 0x214, Work::fp64},      {vector, 0x327, 0x32a, Work::fp64},
+    {packed, 0x40, 0x45, Work::matrix},  // v_wmma
     {memory, 0x10, 0x11, Work::load, 8},     {memory, 0x12, 0x13, Work::load, 16},
     {memory, 0x14, 0x14, Work::load, 32},    {memory, 0x15, 0x15, Work::load, 64},
     {memory, 0x16, 0x16, Work::load, 96},    {memory, 0x17, 0x17, Work::load, 128},
@@ -102,10 +115,11 @@ constexpr std::array meanings{table_of(gfx9_opcodes), table_of(gfx10_opcodes),
 void count_work(Meaning meaning, bool is_to_shared, Instructions& found) {
   const Work work = meaning.work;
   if (work == Work::fp64 || work == Work::fp64_matrix) ++found.fp64;
+  if (work == Work::division) ++found.divisions;
   if (work == Work::matrix || work == Work::fp64_matrix) ++found.tensor;
   if (work == Work::copy || (work == Work::load && is_to_shared)) ++found.async_copies;
-  if (work == Work::copy || work == Work::load) found.add_load(meaning.bits);
-  if (work == Work::store) found.add_store(meaning.bits);
+  if (work == Work::copy || work == Work::load) found.loads.add(meaning.bits);
+  if (work == Work::store) found.stores.add(meaning.bits);
 }
 
 // Before gfx90a, the opcode of v_fmac_f64 is that of another instruction.

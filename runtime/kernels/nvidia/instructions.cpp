@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "binary/bytes.hpp"
 
@@ -24,7 +25,11 @@ enum class Operation : std::uint8_t {
   block_tensor,
   warpgroup_tensor,
   warpgroup_barrier,
+  integer_to_float,
+  dependent_launch,
+  branch,
   load,
+  generic_load,
   store,
   load_256,
   store_256,
@@ -46,6 +51,12 @@ constexpr Opcode opcodes[] = {
     {0x029, Operation::fp64},                       // DADD
     {0x02a, Operation::fp64},                       // DSETP
     {0x02b, Operation::fp64},                       // DFMA
+    {0x02d, Operation::dependent_launch, 90},       // PREEXIT
+    {0x02e, Operation::dependent_launch, 90},       // ACQBULK
+    {0x05a, Operation::integer_to_float, 120},      // UI2F
+    {0x106, Operation::integer_to_float},           // I2F
+    {0x112, Operation::integer_to_float},           // I2F with 64 bits
+    {0x147, Operation::branch},                     // BRA
     {0x036, Operation::tensor, 75, 75},             // HMMA.884
     {0x037, Operation::tensor},                     // IMMA
     {0x03c, Operation::tensor},                     // HMMA
@@ -61,7 +72,7 @@ constexpr Opcode opcodes[] = {
     {0x1c5, Operation::warpgroup_barrier, 90, 90},  // WARPGROUP.ARRIVE and WARPGROUP.DEPBAR
     {0x17e, Operation::load_256, 100},              // LDG.256
     {0x17f, Operation::store_256, 100},             // STG.256
-    {0x180, Operation::load},                       // LD
+    {0x180, Operation::generic_load},               // LD
     {0x181, Operation::load},                       // LDG
     {0x185, Operation::store},                      // ST
     {0x186, Operation::store},                      // STG
@@ -104,8 +115,7 @@ void count_operation(Operation operation, unsigned form, std::uint32_t architect
   constexpr unsigned from_global = 1;
   constexpr unsigned to_global = 2;
   switch (operation) {
-    case Operation::other:
-    case Operation::warpgroup_barrier:
+    default:
       break;
     case Operation::fp64:
       ++found.fp64;
@@ -116,37 +126,94 @@ void count_operation(Operation operation, unsigned form, std::uint32_t architect
       break;
     case Operation::block_tensor:
     case Operation::warpgroup_tensor:
-      ++found.group_tensor;
-      ++found.tensor;
-      break;
     case Operation::tensor:
       ++found.tensor;
       break;
     case Operation::load:
-      return found.add_load(widths[form]);
+    case Operation::generic_load:
+      return found.loads.add(widths[form]);
     case Operation::store:
-      return found.add_store(widths[form]);
+      return found.stores.add(widths[form]);
     case Operation::load_256:
-      return found.add_load(256);
+      return found.loads.add(256);
     case Operation::store_256:
-      return found.add_store(256);
+      return found.stores.add(256);
     case Operation::copy_to_shared:
       ++found.async_copies;
       // Blackwell keeps this one's width in the upper two bits.
-      return found.add_load(architecture >= 100 ? 32U << (form >> 1) : widths[form]);
+      return found.loads.add(architecture >= 100 ? 32U << (form >> 1) : widths[form]);
     case Operation::bulk_copy:
       ++found.async_copies;
-      if (form == from_global) found.add_load(bulk_bits);
-      if (form == to_global) found.add_store(bulk_bits);
+      if (form == from_global) found.loads.add(bulk_bits);
+      if (form == to_global) found.stores.add(bulk_bits);
       break;
     case Operation::tile_load:
       ++found.async_copies;
-      return found.add_load(bulk_bits);
+      return found.loads.add(bulk_bits);
     case Operation::tile_store:
       ++found.async_copies;
-      return found.add_store(bulk_bits);
+      return found.stores.add(bulk_bits);
   }
 }
+
+// The two halves of one instruction.
+struct Encoding {
+  std::uint64_t low;
+  std::uint64_t high;
+
+  [[nodiscard]] unsigned form() const { return high >> 9 & 7U; }
+  [[nodiscard]] bool is_wait() const { return (low >> 47 & 1U) != 0; }
+  // ptxas rounds a divisor up before it takes the reciprocal, and hardly anything else.
+  [[nodiscard]] bool rounds_up() const { return (high >> 14 & 3U) == 2; }
+  [[nodiscard]] bool is_readonly(std::uint32_t architecture) const {
+    return architecture < 80 ? (high >> 15 & 3U) == 0 : (high >> 13 & 15U) == 4;
+  }
+  /// In bytes from the next instruction; it is not positive for a branch that goes back.
+  [[nodiscard]] std::int64_t branch_distance(std::uint32_t architecture) const {
+    const std::int64_t upper = static_cast<std::int32_t>(low >> 32 & ~std::uint64_t{3});
+    return architecture < 90 ? upper
+                             : 256 * upper + 4 * static_cast<std::int64_t>(low >> 16 & 0xff);
+  }
+};
+
+// The counts that depend on the order of the instructions, or on more than their opcodes.
+class SassCounter {
+ public:
+  explicit SassCounter(std::uint32_t architecture) : architecture_(architecture) {}
+
+  void add(Operation operation, const Encoding& encoding, std::int64_t at) {
+    count_operation(operation, encoding.form(), architecture_, found_);
+    if (operation == Operation::integer_to_float && encoding.rounds_up()) ++found_.divisions;
+    if (operation == Operation::dependent_launch) ++own_.dependent_launch;
+    if (operation == Operation::block_tensor || operation == Operation::warpgroup_tensor)
+      ++own_.group_tensor;
+    if (operation == Operation::warpgroup_barrier && encoding.is_wait()) batch_ = 0;
+    if (operation == Operation::warpgroup_tensor)
+      own_.tensor_batch = std::max(own_.tensor_batch, ++batch_);
+    if ((operation == Operation::load || operation == Operation::load_256) &&
+        encoding.is_readonly(architecture_)) {
+      ++own_.readonly_loads;
+      outside_loops_.push_back(at);
+    }
+    if (operation != Operation::branch) return;
+    const std::int64_t target =
+        at + std::int64_t{instruction_bytes} + encoding.branch_distance(architecture_);
+    for (; !outside_loops_.empty() && outside_loops_.back() >= target; outside_loops_.pop_back())
+      ++own_.loop_readonly_loads;
+  }
+
+  Instructions take() {
+    found_.nvidia = own_;
+    return found_;
+  }
+
+ private:
+  std::uint32_t architecture_;
+  Instructions found_;
+  NvidiaInstructions own_;
+  std::uint64_t batch_ = 0;
+  std::vector<std::int64_t> outside_loops_;  ///< Read-only loads that no branch has gone back over.
+};
 
 }  // namespace
 
@@ -154,22 +221,15 @@ std::optional<Instructions> read_sass(std::string_view code, std::uint32_t archi
   const OperationTable* operations = operations_of(architecture);
   if (operations == nullptr) return std::nullopt;
   if (code.size() % instruction_bytes != 0) refuse_layout("code that ends inside an instruction");
-  Instructions found;
-  std::uint64_t batch = 0;
+  SassCounter counter(architecture);
   for (std::size_t at = 0; at < code.size(); at += instruction_bytes) {
-    std::uint16_t start = 0;
-    std::memcpy(&start, &code[at], sizeof start);
-    const Operation operation = (*operations)[start & opcode_mask];
-    if (operation == Operation::other) continue;
-    const bool is_wait =
-        operation == Operation::warpgroup_barrier && (code[at + 5] & 0x80) != 0;  // Bit 47.
-    if (is_wait) batch = 0;
-    if (operation == Operation::warpgroup_tensor)
-      found.tensor_batch = std::max(found.tensor_batch, ++batch);
-    count_operation(operation, static_cast<unsigned char>(code[at + 9]) >> 1 & 7U, architecture,
-                    found);
+    Encoding encoding{};
+    std::memcpy(&encoding, &code[at], sizeof encoding);
+    const Operation operation = (*operations)[encoding.low & opcode_mask];
+    if (operation != Operation::other)
+      counter.add(operation, encoding, static_cast<std::int64_t>(at));
   }
-  return found;
+  return counter.take();
 }
 
 }  // namespace perfband

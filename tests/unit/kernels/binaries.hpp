@@ -34,7 +34,8 @@ struct TestSection {
 };
 
 /// The sections get the indices from 2 on, after the null section and the names.
-inline std::string elf_file(std::uint16_t machine, std::vector<TestSection> sections) {
+inline std::string elf_file(std::uint16_t machine, std::vector<TestSection> sections,
+                            std::uint16_t type = ET_REL) {
   sections.insert(sections.begin(), {{"", "", SHT_NULL}, {".shstrtab", "", SHT_STRTAB}});
   std::string names;
   for (const TestSection& section : sections) names += section.name + '\0';
@@ -51,7 +52,7 @@ inline std::string elf_file(std::uint16_t machine, std::vector<TestSection> sect
   }
   Elf64_Ehdr header{};
   std::string(ELFMAG "\2\1\1").copy(reinterpret_cast<char*>(header.e_ident), 7);
-  header.e_type = ET_REL;
+  header.e_type = type;
   header.e_machine = machine;
   header.e_shoff = sizeof header + body.size();
   header.e_shentsize = sizeof(Elf64_Shdr);
@@ -137,6 +138,12 @@ inline std::string program(const std::string& containers) {
 
 inline std::string module_of(const std::vector<TestFunction>& functions) {
   return container(entry(cubin(functions)));
+}
+
+/// One block that stores its bytes as they are.
+inline std::string zstd_frame(const std::string& bytes) {
+  const auto size = static_cast<std::uint32_t>(bytes.size());
+  return packed(0xfd2fb528U, std::uint8_t{0xa0}, size) + packed(size << 3 | 1).substr(0, 3) + bytes;
 }
 
 inline std::string archive_member(const std::string& name, const std::string& bytes) {

@@ -1,4 +1,6 @@
+#include <iterator>
 #include <random>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -31,6 +33,12 @@ Case kernel_with(const std::string& name, Metrics figures = {}) {
                   {"group_tensor_ops", 8},
                   {"tensor_batch", 4},
                   {"async_copies", 2},
+                  {"integer_divisions", 1},
+                  {"dependent_launch_ops", 2},
+                  {"widest_loads", 4},
+                  {"widest_stores", 1},
+                  {"readonly_loads", 4},
+                  {"loop_readonly_loads", 2},
                   {"global_loads", 4},
                   {"load_bits", 128},
                   {"global_stores", 1},
@@ -41,9 +49,18 @@ Case kernel_with(const std::string& name, Metrics figures = {}) {
   return kernel;
 }
 
-const Metrics harms[] = {{{"spills", 1}},      {{"stack_bytes", 8}},      {{"fp64_ops", 1}},
-                         {{"tensor_ops", 0}},  {{"async_copies", 0}},     {{"load_bits", 64}},
-                         {{"store_bits", 32}}, {{"group_tensor_ops", 0}}, {{"tensor_batch", 1}}};
+const Metrics harms[] = {{{"spills", 1}},
+                         {{"stack_bytes", 8}},
+                         {{"fp64_ops", 1}},
+                         {{"tensor_ops", 0}},
+                         {{"async_copies", 0}},
+                         {{"load_bits", 64}},
+                         {{"store_bits", 32}},
+                         {{"group_tensor_ops", 0}},
+                         {{"tensor_batch", 1}},
+                         {{"integer_divisions", 2}},
+                         {{"dependent_launch_ops", 0}},
+                         {{"loop_readonly_loads", 0}, {"readonly_loads", 0}}};
 
 Case kernel_on(const std::string& architecture, const std::string& name, Metrics figures = {}) {
   Case kernel = kernel_with(name, std::move(figures));
@@ -125,6 +142,129 @@ TEST_F(StaticTest, FailsOnEachHarmWhetherOrNotTheKernelWasRetuned) {
       EXPECT_EQ(verdict_of({kernel_with(name)}), Verdict::improved);
     }
   }
+}
+
+TEST_F(StaticTest, FailsWhereSomeVectorAccessesAreSplit) {
+  start_with({kernel_with("k")});
+  const Case split = kernel_with("k", {{"widest_loads", 2}, {"global_loads", 10}});
+  EXPECT_THAT(output_of({split}), HasSubstr("4 to 2 of the widest global loads: some were split"));
+  EXPECT_THAT(update({split}), ElementsAre("widest_loads lowered"));
+  EXPECT_EQ(verdict_of({kernel_with("k")}), Verdict::improved);
+
+  start_with({kernel_with("k")});
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"widest_loads", 2}, {"global_loads", 2}})}),
+            Verdict::pass);
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"global_loads", 10}})}), Verdict::pass);
+  start_with({kernel_with("k", {{"load_bits", 32}})});
+  EXPECT_EQ(verdict_of(
+                {kernel_with("k", {{"load_bits", 32}, {"widest_loads", 2}, {"global_loads", 10}})}),
+            Verdict::pass);
+}
+
+TEST_F(StaticTest, GivesAnOlderBaselineAccessFiguresThatFitTogether) {
+  start_with({kernel_with("k")});
+  recorded("k").erase("widest_loads");
+  EXPECT_THAT(update({kernel_with("k", {{"widest_loads", 8}, {"global_loads", 8}})}), IsEmpty());
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"widest_loads", 6}, {"global_loads", 6}})}),
+            Verdict::pass);
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"widest_loads", 6}, {"global_loads", 14}})}),
+            Verdict::regressed);
+}
+
+TEST_F(StaticTest, NotesALossThatIsNotSureUntilAnUpdate) {
+  const Metrics before{{"fp64_ops", 1}, {"loop_readonly_loads", 0}};
+  for (const auto& [metric, value, words] :
+       {std::tuple{"readonly_loads", 0, "4 to 0 read-only loads"},
+        {"fp64_ops", 9, "1 to 9 double"}}) {
+    start_with({kernel_with("k", before)});
+    Case kernel = kernel_with("k", before);
+    kernel.metrics[metric] = value;
+    EXPECT_EQ(verdict_of({kernel}), Verdict::pass);
+    EXPECT_THAT(output_of({kernel}), HasSubstr(words));
+    EXPECT_THAT(update({kernel}), IsEmpty());
+    EXPECT_THAT(output_of({kernel}), Not(HasSubstr(words)));
+  }
+  start_with({kernel_with("k")});
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"loop_readonly_loads", 0}})}), Verdict::pass);
+}
+
+TEST_F(StaticTest, HoldsOnlyItsSuccessorToAKernelThatSplit) {
+  limit({{"spills", 0}});
+  start_with({kernel_with("k<float>")});
+  const Metrics narrow{{"load_bits", 32}, {"integer_divisions", 4}};
+  EXPECT_EQ(verdict_of({kernel_with("k<float, int>", narrow), kernel_with("k<float, long>")}),
+            Verdict::pass);
+  EXPECT_EQ(verdict_of({kernel_with("k<float, int>"), kernel_with("k<float, long>", narrow)}),
+            Verdict::pass);
+  EXPECT_EQ(
+      verdict_of({kernel_with("k<float, int>", narrow), kernel_with("k<float, long>", narrow)}),
+      Verdict::regressed);
+}
+
+TEST_F(StaticTest, GatesTheOccupancyOfAKernelThatOnlyHasAnotherLabel) {
+  for (const auto& [before, now] : {std::pair{"k", "k<1>"},
+                                    {"k", "k(float*)"},
+                                    {"k(int*)", "k(long*)"},
+                                    {"k in a_cu", "k in b_cu"},
+                                    {"k<a, ...> ~00000001", "k<a, ...> {float} ~00000001"}}) {
+    SCOPED_TRACE(now);
+    start_with({kernel_with(before)});
+    EXPECT_EQ(verdict_of({kernel_with(now)}), Verdict::pass);
+    EXPECT_EQ(verdict_of({kernel_with(now, {{"warps_per_sm", 48}})}), Verdict::regressed);
+    EXPECT_THAT(update({kernel_with(now, {{"warps_per_sm", 48}})}),
+                ElementsAre("warps_per_sm lowered"));
+  }
+}
+
+TEST_F(StaticTest, FollowsLongNamesByTheirHashesWhenTheyGainHints) {
+  const Metrics doubles{{"fp64_ops", 5}};
+  start_with({kernel_with("k<...> ~0000000a", doubles), kernel_with("k<...> ~0000000b")});
+  const Kernels hinted{kernel_with("k<...> {z} ~0000000a", doubles),
+                       kernel_with("k<...> {y} ~0000000b")};
+  EXPECT_EQ(verdict_of(hinted), Verdict::pass);
+  EXPECT_THAT(output_of(hinted), Not(HasSubstr("->")));
+  EXPECT_EQ(verdict_of({hinted[0], kernel_with("k<...> {y} ~0000000b", doubles)}),
+            Verdict::regressed);
+  EXPECT_THAT(update(hinted), IsEmpty());
+  EXPECT_EQ(recorded("k<...> {z} ~0000000a").at("fp64_ops"), 5);
+}
+
+TEST_F(StaticTest, KeepsAmdTargetsApartByTheirFeatures) {
+  limit({{"spills", 0}});
+  start_with({kernel_on("gfx90a", "k"), kernel_with("k")});
+  const Case narrower = kernel_on("gfx90a:xnack-", "k");
+  EXPECT_EQ(verdict_of({narrower, kernel_with("k")}), Verdict::missing);
+  EXPECT_EQ(verdict_of({kernel_on("gfx90a", "k"), narrower, kernel_with("k")}), Verdict::pass);
+  EXPECT_EQ(verdict_of({kernel_on("gfx90a", "k"),
+                        kernel_on("gfx90a:xnack-", "k", {{"tensor_ops", 0}}), kernel_with("k")}),
+            Verdict::regressed);
+  EXPECT_EQ(verdict_of({kernel_on("gfx90a", "k"), kernel_on("gfx942", "k", {{"tensor_ops", 0}}),
+                        kernel_with("k")}),
+            Verdict::pass);
+}
+
+TEST_F(StaticTest, ChecksTheRestWhereOccupancyIsNotKnownUnlessItIsAskedFor) {
+  Case kernel = kernel_on("gfx1300", "k");
+  kernel.metrics.erase("warps_per_sm");
+  start_with({kernel});
+  EXPECT_EQ(verdict_of({kernel}), Verdict::pass);
+  Case spilling = kernel;
+  spilling.metrics["spills"] = 1;
+  EXPECT_EQ(verdict_of({spilling}), Verdict::regressed);
+  Policy asked;
+  asked.metrics["warps_per_sm"] = {Better::higher, 0.0};
+  situation_.baseline.reset();
+  configure(asked);
+  EXPECT_EQ(verdict_of({kernel}), Verdict::error);
+}
+
+TEST_F(StaticTest, ListsACheckThatIsTurnedOffBesideABaseWithNoBaseline) {
+  pair_with({kernel_with("k")});
+  Policy off;
+  off.ungated = {"fp64_ops"};
+  configure(off);
+  EXPECT_THAT(output_of({kernel_with("k", {{"fp64_ops", 1}})}),
+              HasSubstr("fp64_ops no longer gated"));
 }
 
 TEST_F(StaticTest, NamesTheUsualCause) {
@@ -227,7 +367,7 @@ TEST_F(StaticTest, FailsOnADroppedArchitectureUntilItIsRecorded) {
         output_of(fewer),
         AllOf(HasSubstr(
                   "k [sm_89]: its architecture is no longer built, so its cards now run k [sm_80]"),
-              HasSubstr("k [sm_89]: 8 to 0 tensor-core"), HasSubstr("have no machine code")));
+              HasSubstr("k [sm_89]: 8 to 0 matrix"), HasSubstr("have no machine code")));
     EXPECT_THAT(update(fewer), ElementsAre("architecture dropped", "architecture dropped"));
     EXPECT_EQ(verdict_of(fewer), Verdict::pass);
   }
@@ -491,10 +631,11 @@ TEST(KernelFamily, IsATemplatesName) {
 TEST_F(StaticTest, SettlesWithOneVisibleUpdate) {
   std::mt19937 random(14);
   const auto some_kernels = [&] {
-    Kernels kernels{kernel_with("plain", random() % 4 == 0 ? harms[random() % 7] : Metrics())};
+    Kernels kernels{
+        kernel_with("plain", random() % 4 == 0 ? harms[random() % std::size(harms)] : Metrics())};
     for (int tile = 1; tile <= 32; tile *= 2) {
       if (random() % 2 == 0) continue;
-      Metrics figures = random() % 3 == 0 ? harms[random() % 7] : Metrics();
+      Metrics figures = random() % 3 == 0 ? harms[random() % std::size(harms)] : Metrics();
       kernels.push_back(kernel_with("k<" + std::to_string(tile) + ">", figures));
     }
     return kernels;

@@ -60,6 +60,34 @@ TEST(KernelNames, StayShortAndDistinct) {
   EXPECT_EQ(shorten_kernel_name(std::string(500, 'x')).size(), 100U);
 }
 
+TEST(KernelNames, KeepTheArgumentsThatTellThemApart) {
+  const std::string start = "cub::Scan<cub::Policy<" + std::string(80, 'p') + ">, ";
+  const std::vector<std::string> names{start + "float*, std::plus<float>, Tile<64, 128>>",
+                                       start + "float*, std::plus<float>, Tile<128, 64>>",
+                                       start + "float*, std::less<float>, Tile<64, 64>>",
+                                       "short<1>"};
+  const std::vector<std::string> shortened = shorten_kernel_names(names);
+  EXPECT_THAT(shortened,
+              ElementsAre(HasSubstr("...> {plus, 64, 128} ~"), HasSubstr("{plus, 128, 64} ~"),
+                          HasSubstr("{less, 64, 64} ~"), "short<1>"));
+  for (std::size_t index = 0; index < names.size(); ++index)
+    EXPECT_EQ(without_hint(shortened[index]), shorten_kernel_name(names[index]));
+  EXPECT_THAT(shorten_kernel_names({names[0]}), ElementsAre(shorten_kernel_name(names[0])));
+  EXPECT_TRUE(kernel_filter("[.]> ~", "FILTER")(shortened[0]));
+  EXPECT_FALSE(kernel_filter("less", "FILTER")(shortened[0]));
+}
+
+TEST(KernelNames, LoseClangsAnonymousNamespacesAndHashes) {
+  EXPECT_EQ(shown(without_clangs_marks("_ZN12_GLOBAL__N_11kEPf.intern.93b1f2")), "k");
+  EXPECT_EQ(shown(without_clangs_marks("_Z1kIDF16_DF16bEvPT_")), "k<_Float16, __bf16>");
+  EXPECT_EQ(shown(without_clangs_marks("_Z7kDF16_xv")), "kDF16_x");
+  EXPECT_EQ(shown("_Z9decimal64v"), "decimal64");
+  for (const char* local : {"_ZL1kv", "_ZN2nsL1kEv", "_ZN12_GLOBAL__N_11kEv"})
+    EXPECT_TRUE(has_internal_linkage(local)) << local;
+  for (const char* shared : {"k", "_Z1kILi1EEvv", "_ZN2ns1LEv"})
+    EXPECT_FALSE(has_internal_linkage(shared)) << shared;
+}
+
 TEST(KernelNames, AreStableEvenPastTheDemanglersLimit) {
   const auto symbol = [](const char* ending, const char* last) {
     return "_ZN7cutlass" + anonymous("a_cu", ending) + "6KernelI" + std::string(1100, 'f') + last +

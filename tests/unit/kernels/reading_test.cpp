@@ -17,12 +17,6 @@ Metrics only_kernel(const std::string& containers) {
   return cases.at(0).metrics;
 }
 
-// One block that stores its bytes as they are.
-std::string zstd_frame(const std::string& bytes) {
-  const auto size = static_cast<std::uint32_t>(bytes.size());
-  return packed(0xfd2fb528U, std::uint8_t{0xa0}, size) + packed(size << 3 | 1).substr(0, 3) + bytes;
-}
-
 std::string lz4_block(const std::string& bytes) {
   const std::size_t rest = bytes.size() - 15;
   return "\xf0" + std::string(rest / 255, '\xff') + static_cast<char>(rest % 255) + bytes;
@@ -45,6 +39,12 @@ TEST(KernelReading, GivesEachFigure) {
                                             {"group_tensor_ops", 0},
                                             {"tensor_batch", 0},
                                             {"async_copies", 0},
+                                            {"integer_divisions", 0},
+                                            {"dependent_launch_ops", 0},
+                                            {"widest_loads", 0},
+                                            {"widest_stores", 0},
+                                            {"readonly_loads", 0},
+                                            {"loop_readonly_loads", 0},
                                             {"global_loads", 0},
                                             {"global_stores", 0},
                                             {"load_bits", 0},
@@ -169,7 +169,7 @@ TEST(KernelReading, NotesWhatItCouldNotMeasure) {
       cases_in(program(container(ptx_entry()) + container(entry(cubin({{"k"}}), 130)))).notes,
       ElementsAre("the machine code of sm_130 is not known, so its instructions are not checked",
                   "the limits of sm_130 are not known, so its occupancy uses those of sm_121",
-                  "not measured: 1 module with only PTX"));
+                  "not measured: 1 module with only PTX, bitcode or SPIR-V"));
 }
 
 TEST(KernelReading, RefusesUnknownLayoutsEvenBesideKnownOnes) {
@@ -227,7 +227,7 @@ TEST(KernelReading, NamesTheFileInErrors) {
   const Path empty = folder.path() / "empty";
   write_file_atomically(empty, "");
   for (const Path& path : {empty, folder.path(), folder.path() / "absent"}) {
-    EXPECT_FALSE(is_binary_with_code(path));
+    EXPECT_EQ(is_binary_with_code(path), path == folder.path());
     EXPECT_THAT(error_of([&] { read_kernels(path); }), HasSubstr(path.string() + ": "));
   }
   write_file_atomically(empty, program(""));

@@ -10,6 +10,13 @@
 namespace perfband {
 namespace {
 
+KernelFigures without_figures(const std::vector<std::string>& names) {
+  static const Metrics none;
+  KernelFigures kernels;
+  for (const std::string& name : names) kernels.emplace(name, &none);
+  return kernels;
+}
+
 // "old > new", with the rivals after a bar. Names without an architecture get sm_90.
 std::vector<std::string> retunings(std::vector<std::string> gone,
                                    std::vector<std::string> appeared) {
@@ -17,7 +24,8 @@ std::vector<std::string> retunings(std::vector<std::string> gone,
     for (std::string& name : *names) name += ends_with(name, "]") ? "" : " [sm_90]";
   }
   std::vector<std::string> lines;
-  for (const auto& [name, found] : match_retuned(gone, appeared)) {
+  for (const auto& [name, found] :
+       match_retuned(without_figures(gone), without_figures(appeared))) {
     const std::string rivals = found.rivals.empty() ? "" : " | " + join(found.rivals, " ");
     lines.push_back(
         replace_all(fmt::format("{} > {}{}", found.replaced, name, rivals), " [sm_90]", ""));
@@ -49,6 +57,15 @@ TEST(Retuning, KeepsTypesTogetherHoweverFarTheNumbersMove) {
               ElementsAre("k<double, 16> > k<double, 256>", "k<float, 256> > k<float, 16>"));
   EXPECT_THAT(retunings({"k<float2, 1>", "k<float4, 8>"}, {"k<float4, 1>", "k<float2, 8>"}),
               ElementsAre("k<float2, 1> > k<float2, 8>", "k<float4, 8> > k<float4, 1>"));
+}
+
+TEST(Retuning, KeepsTypesTogetherWhenArgumentsMoveOrAreAdded) {
+  EXPECT_THAT(retunings({"k<float, true>", "k<half, true>"}, {"k<true, half>", "k<true, float>"}),
+              ElementsAre("k<float, true> > k<true, float>", "k<half, true> > k<true, half>"));
+  EXPECT_THAT(retunings({"k<a, b>", "k<a, c>"}, {"k<a, int, c>", "k<a, int, b>"}),
+              ElementsAre("k<a, b> > k<a, int, b>", "k<a, c> > k<a, int, c>"));
+  EXPECT_THAT(retunings({"k<16>", "k<64>"}, {"k<32, true>"}),
+              ElementsAre("k<16> > k<32, true> | k<64>"));
 }
 
 TEST(Retuning, ReadsNumbersInsideArguments) {
@@ -95,7 +112,7 @@ TEST(Retuning, ReplacesEachOnceAndAlwaysIncludesTheNearest) {
     const auto gone = some();
     const auto appeared = some();
     std::set<std::string> replaced;
-    for (const auto& match : match_retuned(gone, appeared)) {
+    for (const auto& match : match_retuned(without_figures(gone), without_figures(appeared))) {
       const Predecessors& found = match.second;
       if (found.replaced.empty()) continue;
       ASSERT_TRUE(replaced.insert(found.replaced).second);
