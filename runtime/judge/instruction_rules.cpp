@@ -19,8 +19,13 @@ bool is_significant(const std::string& metric, const Metrics& fewer, const Metri
            figure_or_zero(fewer, kernel_metric::loads) > 0;
   }
   for (const auto& [count, bits, widest] : access_metrics) {
-    // A kernel with no such access has no width.
-    if (metric == bits) return least > 0;
+    if (metric == bits) {
+      // One access of 64 bits that has none in its place was of a pointer or an index.
+      const bool was_scalar = more.at(bits) == 64 && figure_or_zero(more, widest) == 1 &&
+                              figure_or_zero(fewer, count) == figure_or_zero(more, count) - 1;
+      // A kernel with no such access has no width.
+      return least > 0 && !was_scalar;
+    }
     if (metric != widest) continue;
     // A vector access that was split makes more accesses than it took away.
     constexpr double narrowest_vector = 64;

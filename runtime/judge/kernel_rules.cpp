@@ -52,6 +52,25 @@ void account_for_launch(const std::string& name, const Metrics& before, const Me
   }
 }
 
+bool is_named_in_metrics(const Policy& policy, const char* metric) {
+  const auto rule = policy.metrics.find(metric);
+  return rule != policy.metrics.end() && rule->second.across_retuning;
+}
+
+bool is_occupancy(const KernelMove& move) { return move.metric == kernel_metric::warps; }
+
+// Wider accesses, or a multiplication in place of a division, often cost a few registers.
+bool is_occupancy_traded(const Policy& policy, const std::vector<KernelMove>& moves) {
+  constexpr double least_kept = 0.75;
+  const auto occupancy = std::find_if(moves.begin(), moves.end(), is_occupancy);
+  return occupancy != moves.end() && occupancy->position == Position::worse &&
+         occupancy->now >= least_kept * occupancy->before &&
+         !is_named_in_metrics(policy, kernel_metric::warps) &&
+         std::any_of(moves.begin(), moves.end(), [](const KernelMove& move) {
+           return move.position == Position::better && instruction_direction(move.metric);
+         });
+}
+
 }  // namespace
 
 std::uint64_t warp_threads_in(const Metrics& figures) {
@@ -91,9 +110,8 @@ Policy with_kernel_defaults(Policy configured) {
 }
 
 Policy fitted_to(const Metrics& figures, Policy policy) {
-  const MetricRule* if_retuned = kernel_rule(policy, kernel_metric::warps, Kinship::retuned);
-  const bool is_named = if_retuned != nullptr;
-  if (!is_named && figures.count(kernel_metric::warps) == 0)
+  if (figures.count(kernel_metric::warps) == 0 &&
+      !is_named_in_metrics(policy, kernel_metric::warps))
     policy.metrics.erase(kernel_metric::warps);
   return policy;
 }
@@ -105,7 +123,9 @@ bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule)
 std::vector<std::string> noted_losses(const Policy& policy, const Metrics& before,
                                       const Metrics& now) {
   const std::pair<const char*, Band> unsure[] = {
-      {kernel_metric::code, {policy.tolerance, code_step}},
+      {kernel_metric::code, {policy.tolerance, code_step, Better::lower}},
+      // A loop that is no longer unrolled shows in nothing else.
+      {kernel_metric::code, {policy.tolerance, code_step, Better::higher}},
       {kernel_metric::fp64, {0, 0, Better::lower}},
       {kernel_metric::readonly_loads, {0, 0, Better::higher}}};
   std::vector<std::string> losses;
@@ -126,11 +146,10 @@ Metrics figures_to_keep(const Policy& policy, const Metrics& before, const Metri
   };
   // The figures of the loads, like those of the stores, mean something only together.
   for (const auto& [count, bits, widest] : access_metrics) {
-    const bool is_first = count_in(before, bits) == 0;
-    if (!is_first && before.count(widest) == now.count(widest)) continue;
-    renew(count);
-    renew(widest);
-    if (is_first) renew(bits);
+    const bool fits =
+        count_in(before, bits) == count_in(now, bits) && before.count(widest) == now.count(widest);
+    if (fits || count_in(now, bits) == 0) continue;
+    for (const char* metric : {count, bits, widest}) renew(metric);
   }
   if (count_in(before, kernel_metric::loop_readonly_loads) == 0)
     renew(kernel_metric::loop_readonly_loads);
@@ -176,6 +195,9 @@ std::vector<KernelMove> gated_moves(const Policy& policy, const std::string& nam
       continue;
     }
     moves.push_back(std::move(move));
+  }
+  if (is_occupancy_traded(policy, moves)) {
+    moves.erase(std::find_if(moves.begin(), moves.end(), is_occupancy));
   }
   return moves;
 }

@@ -23,7 +23,7 @@ Policy fitted_to(const Metrics& figures, Policy policy);
 /// Whether this is the rule that a stated TOLERANCE brings. Earlier releases gave it to every test.
 bool is_size_within_tolerance(const std::string& metric, const MetricRule& rule);
 
-/// The metrics that got worse in a way that is not sure enough to fail, and is worth a note.
+/// The metrics that may show a loss, but not surely enough to fail.
 std::vector<std::string> noted_losses(const Policy& policy, const Metrics& before,
                                       const Metrics& now);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "judge/kernel_descent.hpp"
@@ -57,6 +58,15 @@ Check& check_for(std::vector<Check>& checks, const std::string& metric, const Me
     if (check.metric == metric) return check;
   }
   return checks.emplace_back(Check{metric, "", {}, now.at(metric), {}, {0, 0, Better::lower}});
+}
+
+// Occupancy and size follow from the other figures, which are nearer to the cause.
+bool leads(const Check& left, const Check& right) {
+  const auto rank = [](const Check& check) {
+    return std::tuple(check.verdict, check.metric != kernel_metric::code,
+                      check.metric != kernel_metric::warps, check.metric == kernel_metric::spills);
+  };
+  return rank(left) > rank(right);
 }
 
 class KernelJudge {
@@ -190,9 +200,7 @@ class KernelJudge {
       check.partner = check.baseline;
       check.scaled = check.measured;
     }
-    std::stable_sort(
-        result.checks.begin(), result.checks.end(),
-        [](const Check& left, const Check& right) { return left.verdict > right.verdict; });
+    std::stable_sort(result.checks.begin(), result.checks.end(), leads);
     // Beside another release's figures, a new kernel that is as it was there has no check.
     result.verdict =
         worse_of(result.verdict, verdict_of(result.checks, policy.advisory), policy.advisory);

@@ -240,7 +240,8 @@ std::string without_clangs_marks(std::string_view symbol) {
       replace_all(symbol.substr(0, symbol.find(".intern.")), clangs_anonymous_namespace,
                   fmt::format("{}{}", dropped_namespace.size(), dropped_namespace));
   std::string readable = plain;
-  for (const StandIn& type : stand_ins) readable = replace_all(readable, type.code, type.other_code);
+  for (const StandIn& type : stand_ins)
+    readable = replace_all(readable, type.code, type.other_code);
   // The same letters may be part of an identifier.
   return readable == plain || demangled(readable).empty() ? plain : readable;
 }

@@ -36,9 +36,11 @@ th, td { padding: .25em .7em; border-bottom: 1px solid var(--rule); text-align: 
   white-space: nowrap; }
 th { color: var(--dim); font-weight: 500; }
 td.name, code { font-family: ui-monospace, monospace; font-size: .92em; }
-td > div { width: max-content; max-width: 30em; overflow-wrap: anywhere; white-space: pre-wrap; }
-td.prose > div { max-width: 60em; }
-td.figure > div { margin-left: auto; }
+td > div { max-width: 44em; overflow-wrap: anywhere; white-space: pre-wrap; }
+td.name > div { min-width: 7em; }
+td.prose > div { min-width: 10em; max-width: 80em; }
+td.figure > div { width: max-content; max-width: 14em; margin-left: auto; }
+td:last-child { white-space: normal; }
 tr:has(+ .notes) td { border-bottom: none; }
 .notes td { padding-top: 0; color: var(--dim); }
 th.figure { text-align: right; }
@@ -52,6 +54,8 @@ td svg { width: 200px; height: 18px;
   background: linear-gradient(var(--dim) 0 0) 50% / 1px 100% no-repeat,
     linear-gradient(#3fb95044 0 0) 50% / 60px 100% no-repeat,
     linear-gradient(var(--rule) 0 0) 50% / 100% 1px no-repeat; }
+@media (max-width: 1100px) { body { font-size: 13px; padding: 0 .8em; }
+  th, td { padding-inline: .4em; } td svg { zoom: .6; } }
 figure { display: inline-block; width: 360px; margin: .6em 1.5em .6em 0; vertical-align: bottom; }
 figcaption { overflow-wrap: anywhere; }
 text { font-size: 11px; fill: var(--dim); stroke: none; }

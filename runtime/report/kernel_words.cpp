@@ -65,6 +65,9 @@ class MetricChanges {
   [[nodiscard]] bool changed(const char* metric) const {
     return known(metric) && before_.at(metric) != after_.at(metric);
   }
+  [[nodiscard]] bool grew(const char* metric) const {
+    return known(metric) && after_.at(metric) > before_.at(metric);
+  }
   /// Adds "32 to 41 registers" if the metric changed.
   void tell(std::vector<std::string>& lines, const char* metric, std::string_view noun) const {
     if (!changed(metric)) return;
@@ -110,14 +113,13 @@ std::string occupancy_line(const Metrics& before, const Metrics& after) {
 std::vector<std::string> explain_kernel(const Metrics& before, const Metrics& after) {
   const MetricChanges changes(before, after);
   std::vector<std::string> lines;
-  changes.tell(lines, kernel_metric::spills, "spill instructions");
-  changes.tell(lines, kernel_metric::stack, "bytes of stack");
-  if (changes.changed(kernel_metric::stack) && changes.known(kernel_metric::spills) &&
-      after.at(kernel_metric::stack) > before.at(kernel_metric::stack)) {
-    lines.back().append(": ").append(
-        cause_of_stack(after.at(kernel_metric::spills) > before.at(kernel_metric::spills)));
-  }
   std::vector<std::string> harmless;
+  const bool spills_more = changes.grew(kernel_metric::spills);
+  const bool has_more_stack = changes.grew(kernel_metric::stack);
+  changes.tell(spills_more ? lines : harmless, kernel_metric::spills, "spill instructions");
+  changes.tell(has_more_stack ? lines : harmless, kernel_metric::stack, "bytes of stack");
+  if (has_more_stack && changes.known(kernel_metric::spills))
+    lines.back().append(": ").append(cause_of_stack(spills_more));
   for (const auto& [metric, noun, cause, is_detail] : instruction_words) {
     const bool is_worse = locate_instructions(metric, before, after) == Position::worse;
     if (is_worse || !is_detail) changes.tell(is_worse ? lines : harmless, metric, noun);

@@ -32,7 +32,12 @@ void add_rows_of_case(const TestResult& result, const CaseResult& item,
   const std::size_t first = rows.size();
   const bool is_unjudged = item.verdict == Verdict::new_case || item.verdict == Verdict::missing;
   for (const Check& check : item.checks) {
-    if (check.verdict == Verdict::pass || (is_unjudged && rows.size() > first)) continue;
+    // Spills often come with more occupancy, which is no gain. The notes still give it.
+    const bool is_side_effect = result.kind == TestKind::kernels &&
+                                item.verdict == Verdict::regressed &&
+                                check.verdict == Verdict::improved;
+    if (check.verdict == Verdict::pass || is_side_effect || (is_unjudged && rows.size() > first))
+      continue;
     rows.push_back({&result, &item, &check, rows.size() == first});
   }
   if (rows.size() > first) return;

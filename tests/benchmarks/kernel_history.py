@@ -11,6 +11,7 @@ import csv
 import json
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -81,38 +82,48 @@ def compile_commit(options: argparse.Namespace, row: Row) -> bool:
 
 class Gate:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
-        self.folder = folder
+        prefix = options.prefix.resolve()
+        self.folder, self.perfband = folder, prefix / "bin/perfband"
         (folder / "code").mkdir()
         (folder / "CMakeLists.txt").write_text(PROJECT % options.keywords)
-        self.run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={options.prefix.resolve()}")
+        self.run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}").check_returncode()
 
-    def run(self, *command: str, check: bool = True) -> int:
-        return subprocess.run(command, cwd=self.folder, check=check, capture_output=True).returncode
+    def run(self, *command: str | Path) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(command, cwd=self.folder, capture_output=True)
 
     def place(self, code: Path) -> None:
         shutil.rmtree(self.folder / "code")
         shutil.copytree(code, self.folder / "code")
 
-    def failures(self, old: Path, new: Path) -> list[str] | None:
+    def judge(self, old: Path, new: Path) -> Row | None:
         """None if a side has no kernels."""
-        shutil.rmtree(self.folder / "perf", ignore_errors=True)
+        shutil.rmtree(self.folder / "baselines", ignore_errors=True)
         self.place(old)
-        if self.run("cmake", "--build", "build", "--target", "update-baselines", check=False):
+        if self.run("cmake", "--build", "build", "--target", "update-baselines").returncode:
             return None
         self.place(new)
-        failed = self.run("ctest", "--test-dir", "build", check=False)
+        failed = self.run("ctest", "--test-dir", "build").returncode
         result = json.loads(next(self.folder.glob("build/perfband/results/*.json")).read_text())
         if not result["cases"]:
             return None
         found = [f"{case['name']}: {check['metric']} {check.get('baseline')} -> {check['measured']}"
                  for case in result["cases"] for check in case.get("checks", [])
                  if check["verdict"] == "regressed"]
-        return found or ([result["verdict"]] if failed else [])
+        report = self.run(self.perfband, "report", "build").stdout
+        return {"failures": (found or [result["verdict"]]) if failed else [],
+                "noted": b"Changed kernels that pass" in report}
 
 
-def figures(options: argparse.Namespace, code: Path) -> bytes:
-    return subprocess.run([options.prefix / "bin/perfband", "show", "--json", code],
-                          capture_output=True).stdout
+def machine_code(folder: Path) -> set[bytes]:
+    """The contents of the cubins' executable sections."""
+    found = set()
+    for content in map(Path.read_bytes, folder.iterdir()):
+        table, count = struct.unpack_from("<Q12xH", content, 40)
+        for at in range(table, table + 64 * count, 64):
+            flags, offset, size = struct.unpack_from("<8xQ8xQQ", content, at)
+            if flags & 4:
+                found.add(content[offset:offset + size])
+    return found
 
 
 def summarise(rows: list[Row], labels: dict[str, dict[str, str]]) -> None:
@@ -120,14 +131,18 @@ def summarise(rows: list[Row], labels: dict[str, dict[str, str]]) -> None:
     for row in rows:
         label = labels.get(row["commit"], {})
         count["commits"] += 1
-        count["that change a figure"] += row["changed"]
-        if row["made"]:
-            count["that fail"] += 1
-            count[f"that fail, worth stopping for: {label.get('worth') or 'unlabelled'}"] += 1
+        count["commits that change or replace a kernel"] += row["changed"]
+        if row["made"]["failures"]:
+            count["commits that fail"] += 1
+            count[f"commits that fail, worth stopping for: {label.get('worth') or '?'}"] += 1
+        elif row["made"]["noted"]:
+            count["commits that pass with a note"] += 1
         if label.get("speedup") == "yes" and row["changed"]:
-            count["speed-ups that change a figure"] += 1
-            count["speed-ups that fail when undone"] += bool(row["undone"])
-            count["speed-ups that fail as made"] += bool(row["made"])
+            undone = row["undone"]
+            outcome = "fail" if undone["failures"] else "are noted" if undone["noted"] else "pass"
+            count["speed-ups"] += 1
+            count[f"speed-ups that {outcome} when undone"] += 1
+            count["speed-ups that fail as made"] += bool(row["made"]["failures"])
     for what, number in sorted(count.items()):
         print(f"{number:4} {what}", file=sys.stderr)
 
@@ -158,8 +173,8 @@ def main() -> None:
         gate = Gate(options, Path(scratch))
         for row in (row for row, is_built in zip(found, built) if is_built):
             before, after = (options.cache / row["commit"] / side for side in ("before", "after"))
-            row.update(made=gate.failures(before, after), undone=gate.failures(after, before),
-                       changed=figures(options, before) != figures(options, after))
+            row.update(made=gate.judge(before, after), undone=gate.judge(after, before),
+                       changed=not machine_code(before) <= machine_code(after))
             if row["made"] is not None and row["undone"] is not None:
                 rows.append(row)
                 print(json.dumps(row), flush=True)

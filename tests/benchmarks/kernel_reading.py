@@ -2,7 +2,8 @@
 """Times `perfband show` on a library of 1,000 kernels, and against cuobjdump on large libraries.
 
 Fails unless the first takes under 1 s, and each other takes no longer than cuobjdump, in under
-100 MB or, for a larger library, half its size.
+100 MB or, for a larger library, half its size. With --llvm the libraries are AMD's, the rival is
+LLVM's tools, which extract each code object and print its notes, and the limit is 200 MB.
 """
 
 import argparse
@@ -13,7 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
+
+from amd_agreement import code_objects
 
 THOUSAND_KERNELS = """
 template <int n> __global__ void scale(float* p) { p[threadIdx.x] = p[threadIdx.x + n] * n; }
@@ -58,15 +62,32 @@ def read_large(perfband: str, cuobjdump: str, library: str, rounds: int) -> bool
     return ours[0] <= theirs[0] and ours[1] < max(100, os.path.getsize(library) / 2e6)
 
 
+def print_amd_notes(library: str, llvm: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        objects = list(code_objects(Path(library), llvm, Path(folder)))
+        subprocess.run([f"llvm-readelf{llvm}", "--notes", *objects], check=True,
+                       stdout=subprocess.DEVNULL)
+
+
+def read_large_amd(perfband: str, llvm: str, library: str, rounds: int) -> bool:
+    [ours] = measure([[perfband, "show", library]], rounds)
+    theirs = statistics.median(timeit.repeat(lambda: print_amd_notes(library, llvm), number=1,
+                                             repeat=rounds))
+    print(f"{library}: perfband {ours[0]:.2f} s, {ours[1]:.0f} MB; LLVM {theirs:.2f} s")
+    return ours[0] <= theirs and ours[1] < 200
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--perfband", default="build/bin/perfband")
     parser.add_argument("--cuobjdump", default="cuobjdump")
+    parser.add_argument("--llvm", help="what the names of LLVM's tools end in, such as -19")
     parser.add_argument("--nvcc", default="nvcc")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("libraries", nargs="*", help="without any, the 1,000 kernels are timed")
     options = parser.parse_args()
-    met = [read_large(options.perfband, options.cuobjdump, library, options.rounds)
+    read = read_large_amd if options.llvm else read_large
+    met = [read(options.perfband, options.llvm or options.cuobjdump, library, options.rounds)
            for library in options.libraries]
     return 0 if all(met or [read_thousand(options.perfband, options.nvcc, options.rounds)]) else 1
 

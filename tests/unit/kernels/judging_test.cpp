@@ -161,6 +161,42 @@ TEST_F(StaticTest, FailsWhereSomeVectorAccessesAreSplit) {
             Verdict::pass);
 }
 
+TEST_F(StaticTest, PassesWhereOnlyThePointersLoadWentAway) {
+  const auto with_loads = [](double count) {
+    return kernel_with("k", {{"load_bits", 32}, {"global_loads", count}, {"widest_loads", count}});
+  };
+  start_with({kernel_with("k", {{"global_loads", 3}, {"widest_loads", 1}})});
+  EXPECT_EQ(verdict_of({with_loads(2)}), Verdict::regressed) << "only the scalar tail is left";
+  start_with({kernel_with("k", {{"global_loads", 3}, {"widest_loads", 1}, {"load_bits", 64}})});
+  EXPECT_EQ(verdict_of({with_loads(2)}), Verdict::pass);
+  EXPECT_EQ(verdict_of({with_loads(3)}), Verdict::regressed);
+  EXPECT_THAT(update({with_loads(2)}), IsEmpty());
+  EXPECT_EQ(verdict_of({with_loads(3)}), Verdict::pass);
+}
+
+TEST_F(StaticTest, LetsALittleOccupancyPayForBetterInstructions) {
+  const auto traded = [](double warps) {
+    return kernel_with("k", {{"integer_divisions", 0}, {"warps_per_sm", warps}});
+  };
+  start_with({kernel_with("k")});
+  EXPECT_EQ(verdict_of({traded(48)}), Verdict::improved);
+  EXPECT_EQ(verdict_of({traded(40)}), Verdict::regressed);
+  EXPECT_THAT(update({traded(48)}), ElementsAre("warps_per_sm lowered"));
+  Policy asked;
+  asked.metrics["warps_per_sm"] = {Better::higher, 0.0};
+  configure(asked);
+  start_with({kernel_with("k")});
+  EXPECT_EQ(verdict_of({traded(48)}), Verdict::regressed);
+}
+
+TEST_F(StaticTest, LeadsWithTheFaultAndNotWithWhatFollows) {
+  start_with({kernel_with("k", {{"spills", 4}})});
+  const TestResult result =
+      check({kernel_with("k", {{"warps_per_sm", 16}, {"widest_loads", 1}, {"global_loads", 9}})});
+  EXPECT_EQ(result.cases.at(0).checks.at(0).metric, "widest_loads");
+  EXPECT_THAT(texts_of(result.cases[0].notes).at(0), HasSubstr("some were split"));
+}
+
 TEST_F(StaticTest, GivesAnOlderBaselineAccessFiguresThatFitTogether) {
   start_with({kernel_with("k")});
   recorded("k").erase("widest_loads");
@@ -175,7 +211,8 @@ TEST_F(StaticTest, NotesALossThatIsNotSureUntilAnUpdate) {
   const Metrics before{{"fp64_ops", 1}, {"loop_readonly_loads", 0}};
   for (const auto& [metric, value, words] :
        {std::tuple{"readonly_loads", 0, "4 to 0 read-only loads"},
-        {"fp64_ops", 9, "1 to 9 double"}}) {
+        {"fp64_ops", 9, "1 to 9 double"},
+        {"code_bytes", 1024, "4096 to 1024 bytes"}}) {
     start_with({kernel_with("k", before)});
     Case kernel = kernel_with("k", before);
     kernel.metrics[metric] = value;
