@@ -22,7 +22,7 @@ function(_perfband_limits_json out)
              warps_per_sm fp64_ops tensor_ops group_tensor_ops tensor_batch async_copies
              global_loads load_bits global_stores store_bits scalar_registers warp_threads
              widest_loads widest_stores readonly_loads loop_readonly_loads integer_divisions
-             dependent_launch_ops)
+             dependent_launch_ops scalar_loads)
   set(known ${unused})
   set(members "")
   foreach(limit IN LISTS arg_LIMITS)

@@ -1,5 +1,7 @@
 #include "judge/instruction_rules.hpp"
 
+#include <string_view>
+
 namespace perfband {
 namespace {
 
@@ -8,10 +10,27 @@ double figure_or_zero(const Metrics& figures, const std::string& metric) {
   return found == figures.end() ? 0 : found->second;
 }
 
+// The widest accesses are gone with none in their place. One of 64 bits was of a pointer or an
+// index, and on AMD the scalar unit takes over a load that all lanes share.
+bool were_no_vectors(const AccessMetrics& of, const Metrics& without, const Metrics& with) {
+  const double widest = figure_or_zero(with, of.widest);
+  if (widest == 0 || figure_or_zero(without, of.count) != figure_or_zero(with, of.count) - widest)
+    return false;
+  return (widest == 1 && with.at(of.bits) == 64) ||
+         (std::string_view(of.count) == kernel_metric::loads &&
+          figure_or_zero(without, kernel_metric::scalar_loads) >
+              figure_or_zero(with, kernel_metric::scalar_loads));
+}
+
 // Whether it matters that the metric is lower in `fewer` than in `more`.
 bool is_significant(const std::string& metric, const Metrics& fewer, const Metrics& more) {
   const double least = fewer.at(metric);
-  if (metric == kernel_metric::divisions) return true;
+  // An unrolled loop repeats its divisions, and its loads with them.
+  if (metric == kernel_metric::divisions) {
+    const double loads = figure_or_zero(fewer, kernel_metric::loads);
+    return least == 0 || loads == 0 ||
+           more.at(metric) / least > figure_or_zero(more, kernel_metric::loads) / loads;
+  }
   if (metric == kernel_metric::tensor_batch) return least == 1;
   // A load that only left its loop is still read-only.
   if (metric == kernel_metric::loop_readonly_loads) {
@@ -19,13 +38,8 @@ bool is_significant(const std::string& metric, const Metrics& fewer, const Metri
            figure_or_zero(fewer, kernel_metric::loads) > 0;
   }
   for (const auto& [count, bits, widest] : access_metrics) {
-    if (metric == bits) {
-      // One access of 64 bits that has none in its place was of a pointer or an index.
-      const bool was_scalar = more.at(bits) == 64 && figure_or_zero(more, widest) == 1 &&
-                              figure_or_zero(fewer, count) == figure_or_zero(more, count) - 1;
-      // A kernel with no such access has no width.
-      return least > 0 && !was_scalar;
-    }
+    // A kernel with no such access has no width.
+    if (metric == bits) return least > 0 && !were_no_vectors({count, bits, widest}, fewer, more);
     if (metric != widest) continue;
     // A vector access that was split makes more accesses than it took away.
     constexpr double narrowest_vector = 64;

@@ -67,7 +67,11 @@ bool is_occupancy_traded(const Policy& policy, const std::vector<KernelMove>& mo
          occupancy->now >= least_kept * occupancy->before &&
          !is_named_in_metrics(policy, kernel_metric::warps) &&
          std::any_of(moves.begin(), moves.end(), [](const KernelMove& move) {
-           return move.position == Position::better && instruction_direction(move.metric);
+           // Up to 64 bits, a wider access may be no more than a wider type.
+           const bool is_width =
+               move.metric == kernel_metric::load_bits || move.metric == kernel_metric::store_bits;
+           return move.position == Position::better && instruction_direction(move.metric) &&
+                  (!is_width || move.now > 64);
          });
 }
 
@@ -127,6 +131,7 @@ std::vector<std::string> noted_losses(const Policy& policy, const Metrics& befor
       // A loop that is no longer unrolled shows in nothing else.
       {kernel_metric::code, {policy.tolerance, code_step, Better::higher}},
       {kernel_metric::fp64, {0, 0, Better::lower}},
+      {kernel_metric::divisions, {0, 0, Better::lower}},
       {kernel_metric::readonly_loads, {0, 0, Better::higher}}};
   std::vector<std::string> losses;
   for (const auto& [metric, band] : unsure) {
@@ -144,16 +149,17 @@ Metrics figures_to_keep(const Policy& policy, const Metrics& before, const Metri
   const auto renew = [&](const std::string& metric) {
     if (now.count(metric) != 0) kept[metric] = now.at(metric);
   };
+  const std::vector<std::string> noted = noted_losses(policy, before, now);
+  for (const std::string& metric : noted) renew(metric);
   // The figures of the loads, like those of the stores, mean something only together.
   for (const auto& [count, bits, widest] : access_metrics) {
     const bool fits =
         count_in(before, bits) == count_in(now, bits) && before.count(widest) == now.count(widest);
-    if (fits || count_in(now, bits) == 0) continue;
-    for (const char* metric : {count, bits, widest}) renew(metric);
+    if ((fits && noted.empty()) || count_in(now, bits) == 0) continue;
+    for (const char* metric : {count, bits, widest, kernel_metric::scalar_loads}) renew(metric);
   }
   if (count_in(before, kernel_metric::loop_readonly_loads) == 0)
     renew(kernel_metric::loop_readonly_loads);
-  for (const std::string& metric : noted_losses(policy, before, now)) renew(metric);
   return kept;
 }
 

@@ -127,6 +127,7 @@ void add_context(const DeviceCode& code, Measurement& measurement) {
         fmt::format("the limits of {} are not known, so its occupancy {}", processor,
                     limits.empty() ? "is not checked" : "uses those of " + limits));
   }
+  measurement.notes.insert(measurement.notes.end(), code.notes.begin(), code.notes.end());
   if (code.uncompiled_modules != 0) {
     measurement.notes.push_back(fmt::format("not measured: {} with only PTX, bitcode or SPIR-V",
                                             count_of(code.uncompiled_modules, "module")));

@@ -41,6 +41,8 @@ Instructions& operator+=(Instructions& caller, const Instructions& called) {
   caller.async_copies += called.async_copies;
   caller.loads += called.loads;
   caller.stores += called.stores;
+  if (called.scalar_loads)
+    caller.scalar_loads = caller.scalar_loads.value_or(0) + *called.scalar_loads;
   if (!called.nvidia) return caller;
   NvidiaInstructions sum = caller.nvidia.value_or(NvidiaInstructions());
   const std::uint64_t batch = std::max(sum.tensor_batch, called.nvidia->tensor_batch);
@@ -57,7 +59,8 @@ Instructions worst_of(const Instructions& left, const Instructions& right) {
                      std::min(left.async_copies, right.async_copies),
                      narrower_of(left.loads, right.loads),
                      narrower_of(left.stores, right.stores),
-                     left.nvidia};
+                     left.nvidia,
+                     std::min(left.scalar_loads, right.scalar_loads)};
   if (!worst.nvidia || !right.nvidia) return worst;
   for (const auto& count : nvidias_counts) {
     std::uint64_t& kept = (*worst.nvidia).*count.second;
@@ -80,6 +83,7 @@ void add_metrics(const Instructions& found, Metrics& metrics) {
   add(kernel_metric::stores, found.stores.count);
   add(kernel_metric::store_bits, found.stores.bits);
   add(kernel_metric::widest_stores, found.stores.widest);
+  if (found.scalar_loads) add(kernel_metric::scalar_loads, *found.scalar_loads);
   if (!found.nvidia) return;
   for (const auto& [metric, count] : nvidias_counts) add(metric, (*found.nvidia).*count);
 }

@@ -35,6 +35,7 @@ struct Instructions {
   Accesses loads;
   Accesses stores;
   std::optional<NvidiaInstructions> nvidia;
+  std::optional<std::uint64_t> scalar_loads;  ///< AMD's, of arguments and of what all lanes share.
 };
 
 /// Adds a function that is called.

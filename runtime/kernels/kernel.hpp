@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "kernels/instructions.hpp"
@@ -33,6 +34,7 @@ struct Kernel {
 struct DeviceCode {
   std::deque<Kernel> kernels;          ///< In link order.
   std::size_t uncompiled_modules = 0;  ///< Those that hold only PTX, LTO code, bitcode or SPIR-V.
+  std::set<std::string> notes;
 };
 
 }  // namespace perfband

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <utility>
 
 #include "base/error.hpp"
 #include "kernels/binary.hpp"
 #include "kernels/triton.hpp"
+#include "model/kernel_name.hpp"
 #include "os/mapped_file.hpp"
 
 namespace perfband {
@@ -39,9 +41,10 @@ DeviceCode code_in_file(const Path& path) {
 
 // By their endings, so that a damaged one is an error and not a kernel that is gone.
 std::vector<Path> machine_code_files(const Path& folder) {
+  constexpr auto links_too = std::filesystem::directory_options::follow_directory_symlink;
   std::vector<Path> files;
   std::error_code error;
-  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+  for (std::filesystem::recursive_directory_iterator entry(folder, links_too, error), end;
        !error && entry != end; entry.increment(error)) {
     const Path ending = entry->path().extension();
     if (ending == ".cubin" || ending == ".fatbin" || ending == ".hsaco" || ending == ".co")
@@ -59,13 +62,23 @@ std::vector<Path> machine_code_files(const Path& folder) {
 
 DeviceCode code_in_folder(const Path& folder) {
   DeviceCode all;
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> first_seen;
   for (const Path& file : machine_code_files(folder)) {
     DeviceCode code = code_in_file(file);
     all.uncompiled_modules += code.uncompiled_modules;
+    all.notes.merge(code.notes);
     for (Kernel& kernel : code.kernels) {
       // The files are often named by a hash, so their order cannot number namesakes.
       kernel.file_local = false;
       add_triton_facts(file, kernel);
+      const std::pair figures{kernel.code_bytes, kernel.registers};
+      if (first_seen.try_emplace(kernel.symbol + kernel.architecture.name(), figures)
+              .first->second != figures) {
+        all.notes.insert(
+            fmt::format("several files hold different code for {}, and only the worst of each "
+                        "figure is checked",
+                        shorten_kernel_name(parse_kernel_name(kernel.symbol).name)));
+      }
       all.kernels.push_back(std::move(kernel));
     }
   }

@@ -56,8 +56,11 @@ void add_triton_facts(const Path& machine_code, Kernel& kernel) {
   const Path ir_file = Path(machine_code).replace_extension(".ttir");
   const std::string ir = std::filesystem::exists(ir_file) ? read_file(ir_file) : "";
   std::vector<std::string> arguments;
-  for (const std::string& signature : texts_after(ir, "tt.func public @", "\n"))
+  for (const std::string& signature : texts_after(ir, "tt.func public @", "\n")) {
     arguments = texts_after(signature, "!tt.ptr<", ">,");
+    arguments.push_back(
+        fmt::format("aligned={}", texts_after(signature, "tt.divisibility", " ").size()));
+  }
   arguments.push_back(
       fmt::format("warps={}, stages={}", number("num_warps"), number("num_stages")));
   if (const std::string lengths = range_lengths(ir); !lengths.empty())

@@ -29,6 +29,7 @@ constexpr const char* widest_loads = "widest_loads";
 constexpr const char* widest_stores = "widest_stores";
 constexpr const char* readonly_loads = "readonly_loads";
 constexpr const char* loop_readonly_loads = "loop_readonly_loads";
+constexpr const char* scalar_loads = "scalar_loads";  ///< Only AMD's.
 constexpr const char* divisions = "integer_divisions";
 constexpr const char* dependent_launch = "dependent_launch_ops";
 
@@ -55,6 +56,7 @@ constexpr std::string_view all[] = {registers,
                                     widest_loads,
                                     readonly_loads,
                                     loop_readonly_loads,
+                                    scalar_loads,
                                     stores,
                                     store_bits,
                                     widest_stores};

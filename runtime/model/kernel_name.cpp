@@ -293,9 +293,7 @@ std::string without_hint(const std::string& name) {
 
 NameFilter kernel_filter(const std::string& pattern, const std::string& origin) {
   return [matches = name_filter(pattern, origin)](const std::string& name) {
-    if (matches(name)) return true;
-    const std::string plain = without_hint(name);
-    return plain != name && matches(plain);
+    return matches(without_hint(name));
   };
 }
 

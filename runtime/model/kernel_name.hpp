@@ -38,7 +38,7 @@ std::vector<std::string> shorten_kernel_names(const std::vector<std::string>& na
 /// A hint changes with a kernel's siblings, and earlier releases gave none. This part never does.
 std::string without_hint(const std::string& name);
 
-/// A name_filter that takes a name with or without its hint.
+/// A name_filter that does not see hints, so that a new sibling cannot change what it matches.
 NameFilter kernel_filter(const std::string& pattern, const std::string& origin);
 
 }  // namespace perfband

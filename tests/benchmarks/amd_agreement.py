@@ -29,7 +29,8 @@ KINDS = {
     "async_copies": r"(global|buffer)_load(_lds|.* lds$)",
     "global_loads": r"(global|flat|buffer)_load_(?!.*format)",
     "global_stores": r"(global|flat|buffer)_store_(?!.*format)",
-    "integer_divisions": r"v_rcp_iflag_f32"}
+    "integer_divisions": r"v_rcp_iflag_f32|v_(?!dual).* wide$",
+    "scalar_loads": r"s_load_(dword|b)"}
 WIDTHS = {"byte": 8, "short": 16, "dword": 32, "dwordx2": 64, "dwordx3": 96, "dwordx4": 128}
 Figures = dict[str, int]
 
@@ -56,7 +57,8 @@ def functions_in(path: Path, llvm: str) -> dict[int, tuple[int, str, Counter[str
         address = int(digits, 16)
         start = address if address in found else start
         if start and address < start + found[start][0]:
-            found[start][2][line.split()[0] + (" lds" if " lds" in line else "")] += 1
+            mark = " lds" if " lds" in line else " wide" if "0x5f7ffffc" in line else ""
+            found[start][2][line.split()[0] + mark] += 1
             if previous.startswith("s_getpc") and line.startswith("s_add_u32"):
                 found[start][3].add((address + int(line.split()[-1], 0)) % 2**32)
         previous = line
@@ -74,6 +76,8 @@ def from_llvm(path: Path, llvm: str, occupancy: dict[str, int]) -> Iterator[Figu
         for address in reached:
             reached += (functions[address][3] & set(functions)) - set(reached)
         held = sum((functions[address][2] for address in reached), Counter[str]())
+        if figures["stack_bytes"] and re.search("gfx(90|10)", metadata["amdhsa.target"]):
+            held = Counter({name: held[name] for name in held if not name.startswith("buffer_")})
         figures["code_bytes"] = sum(functions[address][0] for address in reached)
         for metric, kind in KINDS.items():
             figures[metric] = sum(count for name, count in held.items() if re.match(kind, name))

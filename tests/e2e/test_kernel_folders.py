@@ -20,7 +20,7 @@ for block, shared in json.loads(pathlib.Path("configs.json").read_text()):
         f"  %0 = tt.make_range {{end = {block} : i32, start = 0 : i32}} : !tt.ptr<f64>\\n")
     (entry / "launcher.so").write_text("not machine code")
 """
-SMALL = "add<f16, warps=4, stages=3, ranges=64> [sm_90]"
+SMALL = "add<f16, aligned=1, warps=4, stages=3, ranges=64> [sm_90]"
 
 
 @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc")
@@ -56,6 +56,14 @@ class KernelFolders(ProjectTest):
         self.configs((64, 100000), (128, 2048))
         self.assert_fails(project.ctest(PERFBAND_BASE=base), "paired with the base build",
                           "1024 to 100000 bytes of dynamic shared memory")
+
+        (project.source / "links").mkdir()
+        (project.source / "links/cache").symlink_to(project.build_dir / "cache")
+        self.assert_passes(project.perfband("show", "links"), "2 cases")
+        for name, value in (("copy", "p[1]"), ("divide", "p[1] / *p")):
+            project.write("k.cu", f"__global__ void k(float* p) {{ *p = {value}; }}")
+            project.check("nvcc", "-cubin", "-arch=sm_90", "k.cu", "-o", f"links/{name}.cubin")
+        self.assert_passes(project.perfband("show", "links"), "different code for k,")
 
         next(project.build_dir.glob("cache/*/add.cubin")).write_text("")
         self.assert_fails(project.ctest(), "add.cubin: not an ELF")

@@ -49,6 +49,27 @@ KERNEL churn(volatile float* p) {
   _Pragma("unroll") for (int i = 0; i < live; ++i) p[LANE + i] = held[live - 1 - i];
 }
 """
+GAINS = PRELUDE + """
+typedef float Floats4 __attribute__((ext_vector_type(4)));
+KERNEL unstacked(short* p, short n) {
+  int table[64];
+  if (!BETTER) _Pragma("unroll 1") for (int i = 0; i < 64; ++i) table[i] = i * n;
+  p[LANE] = BETTER ? p[LANE] * n : table[p[LANE] & 63];
+}
+#if BETTER
+#define OWN __restrict__
+#else
+#define OWN
+#endif
+KERNEL restricted(const Floats4* OWN weights, float* OWN p) {
+  p[LANE] = 1;
+  const Floats4 w = *weights;
+  p[LANE + 64] = p[LANE + 128] * w.x * w.y + w.z * w.w;
+}
+KERNEL narrowed(unsigned long* p, unsigned long n) {
+  p[LANE] = BETTER ? unsigned(p[LANE]) / unsigned(n) : p[LANE] / n;
+}
+"""
 
 
 @unittest.skipUnless(all(map(shutil.which, ("clang++-19", "ld.lld-19", "llvm-objdump-19",
@@ -97,6 +118,23 @@ class AmdKernels(ProjectTest):
         self.clang(NAMES, *OFFLOAD, "-fgpu-rdc", "-c", "-o", "open.o")
         check("ar", "rcs", "k.a", "open.o")
         self.assert_fails(self.project.perfband("show", "k.a"), "k.a: its AMD code is compiled only")
+
+    def test_what_is_faster_does_not_look_narrower(self):
+        for better in (0, 1):
+            self.clang(GAINS, *OFFLOAD, "-c", f"-DBETTER={better}", "-o", f"{better}.o")
+        self.assert_passes(self.project.perfband("compare", "0.o", "1.o", "--cases", "^(un|re)"),
+                           "3 improved, 3 pass")
+        self.assert_fails(self.project.perfband("compare", "1.o", "0.o", "--cases", "^narrowed"),
+                          "3 regressed", "1 to 2 integer divisions")
+
+    def test_calls_that_stripping_hides_are_noted(self):
+        source = PRELUDE + """__attribute__((device, noinline)) float f(float x) { return x * 0.3; }
+            KERNEL k(float* p) { *p = f(*p); }"""
+        self.clang(source, OFFLOAD[0], "--offload-device-only", "--no-gpu-bundle-output", "-ok.co")
+        self.assertEqual(self.kernels("k.co")["k [gfx1100]"]["fp64_ops"], 1)
+        self.assertNotIn("note:", self.project.perfband("show", "k.co").stdout)
+        self.project.check("llvm-strip-19", "k.co")
+        self.assert_passes(self.project.perfband("show", "k.co"), "call in stripped AMD code")
 
     def test_a_static_test_stops_each_fault_on_each_target(self):
         project = self.project

@@ -1,5 +1,6 @@
 #include "kernels/amd/code_object.hpp"
 
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -67,6 +68,7 @@ class Functions {
       const ElfSection& section = elf.section(symbol.section);
       by_address_[symbol.address].code =
           slice(section.bytes, symbol.address - section.address, symbol.size);
+      text_ = &section;
       addresses_[symbol.name] = symbol.address;
     }
   }
@@ -78,9 +80,11 @@ class Functions {
     if (by_address_[start->second].code.empty()) return;
     ++kernels_;
     for (std::vector<std::uint64_t> pending{start->second}; !pending.empty();) {
-      const auto found = by_address_.find(pending.back());
+      const std::uint64_t address = pending.back();
+      const auto found = by_address_.find(address);
       pending.pop_back();
       spend(1);
+      if (found == by_address_.end()) lacks_symbols_ |= is_in_unnamed_code(address);
       if (found == by_address_.end() || found->second.last_caller == kernels_) continue;
       Function& function = found->second;
       if (std::exchange(function.last_caller, kernels_) == 0) {
@@ -91,12 +95,24 @@ class Functions {
       if (!function.decoded) continue;
       if (!kernel.instructions) kernel.instructions.emplace();
       *kernel.instructions += function.decoded->instructions;
+      if (kernel.stack_bytes == 0 || !keeps_stack_in_buffer(kernel.architecture.processor))
+        *kernel.instructions += function.decoded->through_buffers;
       for (const std::uint64_t offset : function.decoded->references)
         pending.push_back(found->first + offset);
     }
   }
 
+  /// Whether a kernel calls a function that stripping has left without a start and a size.
+  [[nodiscard]] bool lacks_symbols() const { return lacks_symbols_; }
+
  private:
+  [[nodiscard]] bool is_in_unnamed_code(std::uint64_t address) const {
+    if (text_ == nullptr || address - text_->address >= text_->size) return false;
+    const auto next = by_address_.upper_bound(address);
+    return next == by_address_.begin() ||
+           address - std::prev(next)->first >= std::prev(next)->second.code.size();
+  }
+
   struct Function {
     std::string_view code;
     std::optional<AmdFunction> decoded;
@@ -111,6 +127,8 @@ class Functions {
 
   std::map<std::uint64_t, Function> by_address_;
   std::unordered_map<std::string_view, std::uint64_t> addresses_;
+  const ElfSection* text_ = nullptr;
+  bool lacks_symbols_ = false;
   std::uint64_t kernels_ = 0;
   std::uint64_t steps_left_;
 };
@@ -137,6 +155,11 @@ void read_code_object(std::string_view bytes, DeviceCode& code) {
       kernel.symbol = without_clangs_marks(kernel.symbol);
       code.kernels.push_back(std::move(kernel));
     }
+  }
+  if (functions.lacks_symbols()) {
+    code.notes.insert(
+        "not measured: the functions that kernels call in stripped AMD code; build it without "
+        "stripping");
   }
 }
 

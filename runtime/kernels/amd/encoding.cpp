@@ -96,6 +96,8 @@ AmdInstruction decode_amd(std::string_view code, std::uint64_t at, AmdGeneration
   const auto word = value_at<std::uint32_t>(code, at);
   if (bits(word, 31, 31) == 0) return decode_short_vector(word, generation);
   if (bits(word, 30, 30) == 0) return decode_scalar(word, generation);
+  if (bits(word, 31, 26) == (generation == AmdGeneration::gfx9 ? 0x30 : 0x3d))
+    return {Kind::scalar_memory, bits(word, 25, 18), 8};
   if (bits(word, 31, 26) == 0x37) return decode_memory(Kind::global, word, generation);
   if (bits(word, 31, 26) == 0x38) return decode_memory(Kind::buffer, word, generation);
   return generation == AmdGeneration::gfx9 ? decode_long_gfx9(word)

@@ -15,6 +15,7 @@ struct AmdInstruction {
     scalar_binary,  ///< SOP2
     vector,         ///< VOP1, VOP2, VOPC and VOP3, all by their VOP3 opcode.
     packed,         ///< VOP3P
+    scalar_memory,  ///< SMEM
     global,         ///< FLAT, other than for scratch.
     buffer,         ///< MUBUF
   };

@@ -189,6 +189,26 @@ TEST_F(StaticTest, LetsALittleOccupancyPayForBetterInstructions) {
   EXPECT_EQ(verdict_of({traded(48)}), Verdict::regressed);
 }
 
+TEST_F(StaticTest, LetsNoWiderTypePayForOccupancy) {
+  start_with({kernel_with("k", {{"load_bits", 32}})});
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"load_bits", 64}, {"warps_per_sm", 56}})}),
+            Verdict::regressed);
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"warps_per_sm", 56}})}), Verdict::improved);
+}
+
+TEST_F(StaticTest, OnlyNotesTheDivisionsOfAnUnrolledLoop) {
+  const auto unrolled = [](double divisions) {
+    return kernel_with(
+        "k", {{"integer_divisions", divisions}, {"global_loads", 20}, {"widest_loads", 20}});
+  };
+  start_with({kernel_with("k")});
+  EXPECT_EQ(verdict_of({unrolled(6)}), Verdict::regressed);
+  EXPECT_EQ(verdict_of({unrolled(5)}), Verdict::pass);
+  EXPECT_THAT(output_of({unrolled(5)}), HasSubstr("1 to 5 integer divisions"));
+  EXPECT_THAT(update({unrolled(5)}), IsEmpty());
+  EXPECT_EQ(verdict_of({unrolled(6)}), Verdict::regressed);
+}
+
 TEST_F(StaticTest, LeadsWithTheFaultAndNotWithWhatFollows) {
   start_with({kernel_with("k", {{"spills", 4}})});
   const TestResult result =

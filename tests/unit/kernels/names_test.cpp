@@ -74,7 +74,7 @@ TEST(KernelNames, KeepTheArgumentsThatTellThemApart) {
     EXPECT_EQ(without_hint(shortened[index]), shorten_kernel_name(names[index]));
   EXPECT_THAT(shorten_kernel_names({names[0]}), ElementsAre(shorten_kernel_name(names[0])));
   EXPECT_TRUE(kernel_filter("[.]> ~", "FILTER")(shortened[0]));
-  EXPECT_FALSE(kernel_filter("less", "FILTER")(shortened[0]));
+  EXPECT_FALSE(kernel_filter("plus", "FILTER")(shortened[0]));
 }
 
 TEST(KernelNames, LoseClangsAnonymousNamespacesAndHashes) {
