@@ -10,9 +10,12 @@ double figure_or_zero(const Metrics& figures, const std::string& metric) {
   return found == figures.end() ? 0 : found->second;
 }
 
-// The widest accesses are gone with none in their place. One of 64 bits was of a pointer or an
-// index, and on AMD the scalar unit takes over a load that all lanes share.
+// Whether the widest accesses can have gone without being split. A float may have become a half.
+// One access of 64 bits with none in its place was of a pointer or an index. And on AMD the scalar
+// unit takes over a load that all lanes share.
 bool were_no_vectors(const AccessMetrics& of, const Metrics& without, const Metrics& with) {
+  const bool are_more = figure_or_zero(without, of.count) > figure_or_zero(with, of.count);
+  if (with.at(of.bits) <= 32 && !are_more) return true;
   const double widest = figure_or_zero(with, of.widest);
   if (widest == 0 || figure_or_zero(without, of.count) != figure_or_zero(with, of.count) - widest)
     return false;

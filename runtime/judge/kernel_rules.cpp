@@ -1,6 +1,7 @@
 #include "judge/kernel_rules.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "judge/instruction_rules.hpp"
@@ -57,6 +58,14 @@ bool is_named_in_metrics(const Policy& policy, const char* metric) {
   return rule != policy.metrics.end() && rule->second.across_retuning;
 }
 
+bool is_width(std::string_view metric) {
+  return metric == kernel_metric::load_bits || metric == kernel_metric::store_bits;
+}
+
+bool is_absent_width(const char* metric, const Metrics& figures) {
+  return is_width(metric) && count_in(figures, metric) == 0;
+}
+
 bool is_occupancy(const KernelMove& move) { return move.metric == kernel_metric::warps; }
 
 // Wider accesses, or a multiplication in place of a division, often cost a few registers.
@@ -68,10 +77,8 @@ bool is_occupancy_traded(const Policy& policy, const std::vector<KernelMove>& mo
          !is_named_in_metrics(policy, kernel_metric::warps) &&
          std::any_of(moves.begin(), moves.end(), [](const KernelMove& move) {
            // Up to 64 bits, a wider access may be no more than a wider type.
-           const bool is_width =
-               move.metric == kernel_metric::load_bits || move.metric == kernel_metric::store_bits;
            return move.position == Position::better && instruction_direction(move.metric) &&
-                  (!is_width || move.now > 64);
+                  (!is_width(move.metric) || move.now > 64);
          });
 }
 
@@ -132,11 +139,13 @@ std::vector<std::string> noted_losses(const Policy& policy, const Metrics& befor
       {kernel_metric::code, {policy.tolerance, code_step, Better::higher}},
       {kernel_metric::fp64, {0, 0, Better::lower}},
       {kernel_metric::divisions, {0, 0, Better::lower}},
+      {kernel_metric::load_bits, {0, 0, Better::higher}},
+      {kernel_metric::store_bits, {0, 0, Better::higher}},
       {kernel_metric::readonly_loads, {0, 0, Better::higher}}};
   std::vector<std::string> losses;
   for (const auto& [metric, band] : unsure) {
     if (policy.metrics.count(metric) + policy.ungated.count(metric) == 0 &&
-        before.count(metric) != 0 && now.count(metric) != 0 &&
+        before.count(metric) != 0 && now.count(metric) != 0 && !is_absent_width(metric, now) &&
         locate(before.at(metric), now.at(metric), band) == Position::worse)
       losses.emplace_back(metric);
   }

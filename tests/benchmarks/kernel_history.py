@@ -68,6 +68,7 @@ def compile_side(options: argparse.Namespace, revision: str, sources: list[str],
                 errors += f"{source}: status {result.returncode}\n{result.stderr}"
                 break
         out.parent.mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(out, ignore_errors=True)  # Left by a run that was stopped.
         if not errors:
             shutil.move(made, out)
     log.write_text(errors)

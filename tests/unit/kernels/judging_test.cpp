@@ -174,6 +174,15 @@ TEST_F(StaticTest, PassesWhereOnlyThePointersLoadWentAway) {
   EXPECT_EQ(verdict_of({with_loads(3)}), Verdict::pass);
 }
 
+TEST_F(StaticTest, OnlyNotesAFloatThatBecameAHalf) {
+  start_with({kernel_with("k", {{"load_bits", 32}})});
+  const Case halves = kernel_with("k", {{"load_bits", 16}});
+  EXPECT_EQ(verdict_of({halves}), Verdict::pass);
+  EXPECT_THAT(output_of({halves}), HasSubstr("32 to 16 bits"));
+  EXPECT_EQ(verdict_of({kernel_with("k", {{"load_bits", 16}, {"global_loads", 8}})}),
+            Verdict::regressed);
+}
+
 TEST_F(StaticTest, LetsALittleOccupancyPayForBetterInstructions) {
   const auto traded = [](double warps) {
     return kernel_with("k", {{"integer_divisions", 0}, {"warps_per_sm", warps}});
