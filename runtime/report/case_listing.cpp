@@ -141,7 +141,7 @@ std::string case_listing(const ListedCases& cases) {
       table.add(by_benchmark ? item.columns : plain_cells(item), item.status);
     }
     text += "\n" + (by_benchmark ? printable(benchmark) + "\n" : "");
-    text += std::move(table).text();
+    text = std::move(text) + std::move(table).text();
   }
   if (!notes.empty()) text += "\n" + notes;
   return text;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.hpp"
 
@@ -53,6 +54,8 @@ std::string aligned_table(std::vector<TableRow> rows, std::string_view alignment
     }
   }
   std::string text;
+  // Room that stays unused costs nothing, whereas growing holds a large table twice.
+  text.reserve(2 * rows.size() * std::accumulate(widths.begin(), widths.end(), 2 * widths.size()));
   for (const TableRow& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::size_t gap = widths[column] - std::min(widths[column], letters_in(row[column]));

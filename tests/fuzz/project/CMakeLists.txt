@@ -6,6 +6,8 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
                     -fno-sanitize-recover=all)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 set(PERFBAND_CUDA OFF)
+# The runtime's interface names the targets that it finds.
+set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
 add_subdirectory(../../.. perfband EXCLUDE_FROM_ALL)
 
 file(GLOB sources CONFIGURE_DEPENDS ../*_fuzzer.cpp)
