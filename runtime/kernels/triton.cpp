@@ -35,6 +35,7 @@ std::string range_lengths(std::string_view ir) {
     lengths.insert(length);
   }
   std::vector<std::string> words;
+  words.reserve(lengths.size());
   for (const std::uint64_t length : lengths) words.push_back(std::to_string(length));
   return join(words, "/");
 }

@@ -18,7 +18,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
+import yaml  # type: ignore[import]
 
 NOTES = {"registers": ".vgpr_count", "scalar_registers": ".sgpr_count",
          "spills": ".vgpr_spill_count", "stack_bytes": ".private_segment_fixed_size",
@@ -52,8 +52,8 @@ def functions_in(path: Path, llvm: str) -> dict[int, tuple[int, str, Counter[str
     found: dict[int, tuple[int, str, Counter[str], set[int]]] = {
         int(address, 16): (int(size), name, Counter(), set()) for address, size, name in symbols}
     start, previous = 0, ""
-    for line, digits in re.findall(r"^\t(.*?) *// (\w+):", output(f"llvm-objdump{llvm}", "-d", path),
-                                   re.MULTILINE):
+    listing = output(f"llvm-objdump{llvm}", "-d", path)
+    for line, digits in re.findall(r"^\t(.*?) *// (\w+):", listing, re.MULTILINE):
         address = int(digits, 16)
         start = address if address in found else start
         if start and address < start + found[start][0]:
@@ -147,7 +147,7 @@ def check(source: Path, options: argparse.Namespace, folder: Path) -> bool:
         ours = Counter(tuple(int(case["metrics"].get(metric, -1)) for metric in metrics)
                        for case in cases)
         counts.update(kernels=max(len(cases), len(expected)), agree=sum((ours & theirs).values()))
-        counts.update(kind for figures in expected for kind in KINDS if is_decoded and figures[kind])
+        counts.update(kind for each in expected for kind in KINDS if is_decoded and each[kind])
         for side, alone in (("LLVM", theirs - ours), ("perfband", ours - theirs)):
             for row in list(alone)[:3]:
                 print(f"  only {side}: {target} {dict(zip(metrics, row))}")

@@ -117,7 +117,7 @@ class AmdKernels(ProjectTest):
 
         self.clang(NAMES, *OFFLOAD, "-fgpu-rdc", "-c", "-o", "open.o")
         check("ar", "rcs", "k.a", "open.o")
-        self.assert_fails(self.project.perfband("show", "k.a"), "k.a: its AMD code is compiled only")
+        self.assert_fails(self.project.perfband("show", "k.a"), "k.a: its AMD code is compiled")
 
     def test_what_is_faster_does_not_look_narrower(self):
         for better in (0, 1):

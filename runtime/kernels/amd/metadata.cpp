@@ -87,9 +87,9 @@ class MetadataReader final : public Json::json_sax_t {
     kernel.stack_bytes = number(".private_segment_fixed_size");
     kernel.shared_bytes = number(".group_segment_fixed_size");
     kernel.spills = numbers_[".vgpr_spill_count"];  // Hand-written kernels may leave it out.
-    kernel.warp_threads = number(".wavefront_size");
-    if (kernel.warp_threads != 32U && kernel.warp_threads != 64U)
-      refuse_layout("a wave of neither 32 nor 64 lanes");
+    const std::uint64_t lanes = number(".wavefront_size");
+    if (lanes != 32 && lanes != 64) refuse_layout("a wave of neither 32 nor 64 lanes");
+    kernel.warp_threads = lanes;
     const std::uint64_t bound = number(".max_flat_workgroup_size");
     kernel.launch_bound = bound < largest_block ? bound : 0;
     symbol_.clear();

@@ -123,9 +123,9 @@ TEST(AmdKernels, AreReadFromEachKindOfBundle) {
   const std::string first = bundle_of({code_for("gfx90a"), "BC bitcode", code_for("gfx942")});
   const std::string second = bundle_of({code_for("gfx1100")});
   const std::string padding(50, '\0');
+  const std::string rest = padding + second + padding + bundle_of({"BC"});
   for (const std::uint16_t version : {1, 2, 3}) {
-    const std::string section =
-        compressed_bundle(version, first) + padding + second + padding + bundle_of({"BC"});
+    const std::string section = compressed_bundle(version, first) + rest;
     for (const std::string& binary : {section, elf_file(EM_X86_64, {{".hip_fatbin", section}})}) {
       EXPECT_THAT(names_in(binary), ElementsAre("k [gfx1100]", "k [gfx90a]", "k [gfx942]"));
       EXPECT_THAT(cases_in(binary).notes, ElementsAre(HasSubstr("1 module with only")));
