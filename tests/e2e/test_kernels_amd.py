@@ -115,6 +115,10 @@ class AmdKernels(ProjectTest):
         self.assertEqual({name.split(" [")[0] for name in self.kernels("two.so")},
                          {"hidden", "hidden #2", "local", "local #2", "tile<8>"})
 
+        full = self.project.run("sh", "-c", '"$0" show --json two.so >/dev/full',
+                                PREFIX / "bin/perfband")
+        self.assert_fails(full, "cannot write to standard output")
+
         self.clang(NAMES, *OFFLOAD, "-fgpu-rdc", "-c", "-o", "open.o")
         check("ar", "rcs", "k.a", "open.o")
         self.assert_fails(self.project.perfband("show", "k.a"), "k.a: its AMD code is compiled")

@@ -21,7 +21,8 @@ void print_cases(const std::string& file, std::string_view format, const ListedC
   }
   // fmt::print would copy the text, which for a large library is tens of megabytes.
   const std::string text = as_json ? case_listing_json(cases, format) : case_listing(cases);
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
+    throw Error("cannot write to standard output");
 }
 
 Action define_show(Arguments& arguments) {
