@@ -4,6 +4,12 @@ include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/perfband")
 set(runtime_dir "${CMAKE_INSTALL_DATADIR}/perfband")
 
+# These sources are found by globbing, so one that an earlier release left would be compiled too.
+install(CODE "set(perfband_data [==[${runtime_dir}]==])")
+install(CODE [[
+  cmake_path(ABSOLUTE_PATH perfband_data BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+  file(REMOVE_RECURSE "$ENV{DESTDIR}${perfband_data}/harness"
+                      "$ENV{DESTDIR}${perfband_data}/source/runtime")]])
 install(TARGETS perfband_cli RUNTIME)
 install(DIRECTORY cmake/ DESTINATION "${package_dir}" PATTERN project EXCLUDE)
 install(DIRECTORY runtime/harness runtime/include DESTINATION "${runtime_dir}")

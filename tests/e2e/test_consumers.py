@@ -111,6 +111,15 @@ class Libraries(ProjectTest):
             with self.subTest(lists):
                 self.assertIn("-DVENDORED", self.harness_command(lists + "add_subdirectory(own)"))
 
+    def test_installing_over_an_earlier_release_leaves_none_of_its_sources(self):
+        prefix = self.project.root / "prefix"
+        for name in ("harness/cuda/old.cpp", "source/runtime/model/old.cpp", "mine.txt"):
+            (prefix / "share/perfband" / name).parent.mkdir(parents=True, exist_ok=True)
+            (prefix / "share/perfband" / name).write_text("")
+        self.project.check("cmake", "--install", BUILD, "--prefix", prefix)
+        self.assertEqual(list(prefix.rglob("old.cpp")), [])
+        self.assertTrue((prefix / "share/perfband/mine.txt").exists())
+
     def test_an_installed_one_is_there_at_once(self):
         self.harness_command(self.FIND + """add_library(deps::bench ALIAS benchmark::benchmark)
             include(CheckCXXSourceCompiles)
