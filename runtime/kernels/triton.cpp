@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "json/document.hpp"
+#include "model/release.hpp"
 
 namespace perfband {
 namespace {
@@ -71,8 +72,7 @@ void add_triton_facts(const Path& machine_code, Kernel& kernel) {
     kernel.launch_bound = number("num_warps") * kernel.warp_threads.value_or(32);
   kernel.dynamic_shared_bytes = number("shared");
   if (const auto version = facts.root().find("triton_version")) {
-    const std::string release = version->text();
-    kernel.compiler = "triton-" + release.substr(0, release.find('.', release.find('.') + 1));
+    kernel.compiler = "triton-" + up_to_minor(version->text());
   }
 }
 

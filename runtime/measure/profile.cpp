@@ -74,8 +74,7 @@ std::string timed_profile(const TestSpec& spec, const std::string& machine, Purp
 
 std::string static_profile(const std::string& compiler) {
   const std::string slug = replace_all(profile_slug(compiler), "nvidia", "nvcc");
-  return chosen_profile("PERFBAND_STATIC_PROFILE",
-                        slug.substr(0, slug.find('.', slug.find('.') + 1)));
+  return chosen_profile("PERFBAND_STATIC_PROFILE", up_to_minor(slug));
 }
 
 }  // namespace perfband

@@ -11,6 +11,7 @@ namespace {
 
 // What stands for an SM has four SIMDs: a compute unit up to gfx9, and then a workgroup processor.
 constexpr std::uint64_t simds = 4;
+constexpr std::uint64_t block_shared_kib = 64;
 
 struct UnitLimits {
   std::uint64_t simd_waves;
@@ -18,15 +19,14 @@ struct UnitLimits {
   std::uint64_t register_step;
   std::uint64_t barriers;
   std::uint64_t shared_kib;
-  std::uint64_t block_shared_kib;
   bool has_few_scalar_registers;
 };
 
-constexpr UnitLimits gcn{10, 256, 4, 16, 64, 64, true};
-constexpr UnitLimits cdna2{8, 512, 8, 16, 64, 64, true};
-constexpr UnitLimits rdna1{20, 512, 4, 32, 128, 64, false};
-constexpr UnitLimits rdna2{16, 512, 8, 32, 128, 64, false};
-constexpr UnitLimits large_rdna3{16, 768, 12, 32, 128, 64, false};
+constexpr UnitLimits gcn{10, 256, 4, 16, 64, true};
+constexpr UnitLimits cdna2{8, 512, 8, 16, 64, true};
+constexpr UnitLimits rdna1{20, 512, 4, 32, 128, false};
+constexpr UnitLimits rdna2{16, 512, 8, 32, 128, false};
+constexpr UnitLimits large_rdna3{16, 768, 12, 32, 128, false};
 
 constexpr std::pair<std::string_view, const UnitLimits*> unit_limits[] = {
     {"gfx803", &gcn},          {"gfx900", &gcn},          {"gfx906", &gcn},
@@ -67,7 +67,7 @@ class Amd final : public Vendor {
                                                         const Architecture& code) const override {
     if (card.processor != code.processor) return std::nullopt;
     for (const auto& feature : split(code.variant, ':')) {
-      if (card.variant.find(feature) == std::string::npos) return std::nullopt;
+      if (!contains(card.variant, feature)) return std::nullopt;
     }
     return code.variant.size();
   }
@@ -76,7 +76,7 @@ class Amd final : public Vendor {
                                                           const Block& block) const override {
     const UnitLimits* limits = unit_limits_of(code);
     if (limits == nullptr) return std::nullopt;
-    if (block.shared_bytes > 1024 * limits->block_shared_kib) return 0;
+    if (block.shared_bytes > 1024 * block_shared_kib) return 0;
     const auto at_least_one = [](std::uint64_t amount, std::uint64_t unit) {
       return std::max<std::uint64_t>(units_for(amount, unit), 1);
     };

@@ -219,8 +219,7 @@ KernelName parse_kernel_name(std::string_view symbol) {
   take_prefix(whole, "void ");
   std::string text = replace_all(whole, std::string(dropped_namespace) + "::", "");
   for (const StandIn& type : stand_ins) {
-    if (stable.find(type.other_name) == std::string::npos)
-      text = replace_all(text, type.other_name, type.name);
+    if (!contains(stable, type.other_name)) text = replace_all(text, type.other_name, type.name);
   }
   text = printable_name(replace_all(text, " >", ">"));
   const std::size_t split = start_of_parameters(text);
@@ -228,7 +227,7 @@ KernelName parse_kernel_name(std::string_view symbol) {
 }
 
 bool has_internal_linkage(std::string_view symbol) {
-  if (symbol.find(clangs_anonymous_namespace) != std::string_view::npos) return true;
+  if (contains(symbol, clangs_anonymous_namespace)) return true;
   if (!take_prefix(symbol, "_ZN")) return starts_with(symbol, "_ZL");
   while (const std::size_t length = take_number(symbol))
     symbol.remove_prefix(std::min(length, symbol.size()));

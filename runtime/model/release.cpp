@@ -78,6 +78,10 @@ bool has_other_compiler(const Facts& recorded, const Facts& built_with) {
   return !before.empty() && !now.empty() && before != now;
 }
 
+std::string up_to_minor(std::string_view version) {
+  return std::string(version.substr(0, version.find('.', version.find('.') + 1)));
+}
+
 std::string compilers_profile(const std::string& machine, const Facts& built_with) {
   const std::string release = compiler_release(built_with);
   return release.empty() ? machine : machine + "+" + release;

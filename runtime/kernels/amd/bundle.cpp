@@ -39,8 +39,7 @@ std::uint64_t read_bundle(std::string_view bytes, DeviceCode& code, const Releas
     end = std::max(end, entry.offset + entry.size);
     read += entry.size;
     if (read > end) refuse_layout("an offload bundle whose entries overlap");
-    const bool is_intermediate =
-        starts_with(content, "BC") || id.find("spirv") != std::string_view::npos;
+    const bool is_intermediate = starts_with(content, "BC") || contains(id, "spirv");
     if (starts_with(id, "host-") || is_intermediate) continue;
     read_code_object(content, code);
     release(content);
@@ -86,11 +85,8 @@ void read_bundles(std::string_view section, BinaryReading& reading) {
 
 // Where clang's old and new drivers keep the code of an object that is compiled with -fgpu-rdc.
 bool awaits_device_link(const ElfSection& section) {
-  const auto is_amds = [](std::string_view text) {
-    return text.find("amdgcn") != std::string_view::npos;
-  };
-  return (starts_with(section.name, bundle_magic) && is_amds(section.name)) ||
-         (section.name == ".llvm.offloading" && is_amds(section.bytes));
+  return (starts_with(section.name, bundle_magic) && contains(section.name, "amdgcn")) ||
+         (section.name == ".llvm.offloading" && contains(section.bytes, "amdgcn"));
 }
 
 }  // namespace

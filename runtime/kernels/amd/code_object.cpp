@@ -14,6 +14,7 @@
 #include "kernels/amd/instructions.hpp"
 #include "kernels/amd/metadata.hpp"
 #include "model/kernel_name.hpp"
+#include "model/release.hpp"
 
 namespace perfband {
 namespace {
@@ -42,8 +43,7 @@ std::string release_after(std::string_view text, std::string_view marker) {
   const std::size_t at = text.find(marker);
   if (at == std::string_view::npos) return "";
   text.remove_prefix(at + marker.size());
-  text = text.substr(0, text.find_first_not_of("0123456789."));
-  return std::string(text.substr(0, text.find('.', text.find('.') + 1)));
+  return up_to_minor(text.substr(0, text.find_first_not_of("0123456789.")));
 }
 
 // Several ROCm releases share one version of clang.
