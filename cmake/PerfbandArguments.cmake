@@ -192,10 +192,10 @@ function(_perfband_check_options)
   if(NOT arg_FORMAT IN_LIST formats)
     list(JOIN formats ", " formats)
     _perfband_refuse("FORMAT '${arg_FORMAT}' is unknown; write one of ${formats}.")
-  elseif(arg_FORMAT STREQUAL "triton" AND (arg_CSV_UNIT STREQUAL "" OR arg_CSV_INPUTS STREQUAL ""
-                                           OR arg_HIGHER_IS_BETTER OR arg_LOWER_IS_BETTER))
-    _perfband_refuse("Triton's CSV states no unit, direction or input columns; write them like \
-CSV_UNIT TFLOP/s:higher CSV_INPUTS M N K. A time, such as CSV_UNIT ms, needs no direction.")
+  elseif(arg_FORMAT STREQUAL "triton" AND (arg_CSV_INPUTS STREQUAL "" OR arg_HIGHER_IS_BETTER
+                                           OR arg_LOWER_IS_BETTER))
+    _perfband_refuse("Triton's CSV does not mark its input columns; write them like CSV_INPUTS M N \
+K. Unless its headings have the unit, add it like CSV_UNIT ms or CSV_UNIT TFLOP/s:higher.")
   elseif(NOT arg_FORMAT STREQUAL "triton" AND NOT "${arg_CSV_UNIT}${arg_CSV_INPUTS}" STREQUAL "")
     _perfband_refuse("CSV_UNIT and CSV_INPUTS are for FORMAT triton; add that, or remove them.")
   elseif(arg_SOURCES AND NOT arg_FORMAT STREQUAL "google")

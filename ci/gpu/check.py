@@ -9,17 +9,19 @@ import tarfile
 import tempfile
 import time
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Optional
 
-from . import gate_quality, perf_tests, sharing, timers, turns
-from .session import Gpu, Session, StepFailure
+from . import gate_quality, perf_tests, sharing, timers, turns, vulkan
+from .session import Gpu, Outcome, OutOfTime, Session, StepFailure
 
 # The most telling for their time come first, since the time may run out.
 STEPS: dict[str, Callable[[Session], None]] = {
     "build": perf_tests.build,
     "install": perf_tests.install,
+    "perf-tests": perf_tests.record_and_pass,
     "accuracy": timers.accuracy,
     "attribution": timers.attribution,
     "cache": timers.cache,
@@ -27,15 +29,16 @@ STEPS: dict[str, Callable[[Session], None]] = {
     "refusals": timers.refusals,
     "records": timers.records,
     "turns": turns.turns,
+    "reference": gate_quality.kept_reference,
+    "vulkan": vulkan.vulkan,
+    "sharing": sharing.sharing,
+    "sanitizer": perf_tests.sanitize,
     "gate": gate_quality.gate_quality,
     "turn-lengths": turns.turn_lengths,
-    "sharing": sharing.sharing,
-    "perf-tests": perf_tests.record_and_pass,
-    "sanitizer": perf_tests.sanitize,
 }
 PREPARATIONS = ("build", "install")
 # A build made elsewhere records into its own baseline folder, which is not this script's to change.
-NEED_OWN_BUILD = ("build", "perf-tests")
+NEED_OWN_BUILD = ("build", "perf-tests", "vulkan")
 ARCHIVE = "gpu-check.tar.gz"
 COMPUTE_MODE, CAPABILITY_MAJOR, CAPABILITY_MINOR = 20, 75, 76  # From CUdevice_attribute.
 
@@ -44,7 +47,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="ci/gpu-check",
                                      description="Checks perfband's GPU timing on real hardware.")
     parser.add_argument("output", nargs="?", type=Path, default=Path("gpu-check-output"),
-                        help=f"folder for summary.md and {ARCHIVE} (default: %(default)s)")
+                        help=f"folder for summary.md, baselines and {ARCHIVE} "
+                        "(default: %(default)s)")
     parser.add_argument("--quick", action="store_true", help="run only a few small cases")
     parser.add_argument("--seconds", type=float, default=460,
                         help="time after which steps are cut short (default: %(default)s)")
@@ -80,7 +84,9 @@ def run_step(session: Session, name: str) -> None:
         STEPS[name](session)
     except KeyboardInterrupt:  # What is known so far is still written.
         session.deadline = 0
-        session.report(name, "interrupted", met=False)
+        session.report(name, "interrupted", met=False, otherwise=Outcome.UNFINISHED)
+    except OutOfTime as cause:
+        session.report(name, str(cause), met=False, otherwise=Outcome.UNFINISHED)
     except Exception as failure:  # A GPU is seldom at hand, so not even a bug here ends the run.
         with open(session.output / "logs" / f"{name}.log", "a", encoding="utf-8") as log:
             traceback.print_exc(file=log)
@@ -89,10 +95,9 @@ def run_step(session: Session, name: str) -> None:
 
 
 def summary(session: Session, heading: str) -> str:
-    marks = {True: "ok", False: "FAILED", None: ""}
     rows = [("Check", "Result", "Target", "Met")]
-    rows += [(finding.check, finding.result.replace("|", "\\|"), finding.target, marks[finding.met])
-             for finding in session.findings]
+    rows += [(finding.check, finding.result.replace("|", "\\|"), finding.target,
+              finding.outcome.value) for finding in session.findings]
     widths = [min(34, max(len(row[column]) for row in rows)) for column in range(4)]
     lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
     lines.insert(1, "|" + "|".join("-" * (width + 2) for width in widths) + "|")
@@ -117,7 +122,7 @@ def main() -> int:
     start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="gpu-check-") as folder:
         scratch = Path(folder)
-        session = Session(scratch / "gpu-check", scratch,
+        session = Session(scratch / "gpu-check", arguments.output.resolve() / "baselines", scratch,
                           (arguments.reuse or scratch / "build").resolve(),
                           start + arguments.seconds, arguments.quick, gpu)
         for name in ("logs", "fixtures", "results"):
@@ -130,14 +135,16 @@ def main() -> int:
             else:
                 session.report(name, "not run, because of --reuse")
 
-        failures = sum(finding.met is False for finding in session.findings)
+        outcomes = Counter(finding.outcome for finding in session.findings)
         text = summary(session, f"{gpu.name}{', quick run' if session.quick else ''}"
                        f"{', some steps' if arguments.step else ''}: "
-                       f"{failures} failed, in {time.monotonic() - start:.0f} s")
+                       f"{outcomes[Outcome.FAILED]} failed, "
+                       f"{outcomes[Outcome.UNFINISHED]} unfinished, "
+                       f"in {time.monotonic() - start:.0f} s")
         print(text)
         (session.output / "summary.md").write_text(text, encoding="utf-8")
         shutil.copy(session.output / "summary.md", arguments.output)
         with tarfile.open(arguments.output / ARCHIVE, "w:gz") as archive:
             archive.add(session.output, "gpu-check")
-    print(f"Logs, baselines and fixtures: {arguments.output / ARCHIVE}")
-    return 1 if failures else 0
+    print(f"Logs and fixtures: {arguments.output / ARCHIVE}")
+    return 1 if outcomes[Outcome.FAILED] else 3 if outcomes[Outcome.UNFINISHED] else 0

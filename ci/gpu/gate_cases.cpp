@@ -11,9 +11,14 @@ using perfband::cuda::require;
 
 constexpr int cases_of_a_kind = 25;
 
+// ci/gpu/project.py changes the last two letters in a copy of the program, as a rebuild would. The
+// first is a percentage, and the second has no effect.
+const volatile char built_in[] = "probe-build:0a";
+
 Amount with_extra_work(Amount amount) {
   const char* percent = std::getenv("PROBE_EXTRA_PERCENT");
-  return amount * (100 + (percent == nullptr ? 0 : std::stoi(percent))) / 100;
+  const int extra = percent == nullptr ? built_in[sizeof built_in - 3] - '0' : std::stoi(percent);
+  return amount * (100 + extra) / 100;
 }
 
 Launch compute_bound(Amount size) {

@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .session import GENERATOR, SOURCE, SPARE_CUPTI, Session, StepFailure, read_json
+from .session import GENERATOR, SOURCE, SPARE_CUPTI, OutOfTime, Session, StepFailure, read_json
 
 # The first case of each test, whose size is no multiple of a block.
 SMALLEST_CASES = "[/:](50|100|50000)/|^launch"
@@ -18,7 +18,7 @@ def build(session: Session) -> None:
                     "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG", "-DPERFBAND_CUDA=ON",
                     "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
                     f"-DCMAKE_CUDA_ARCHITECTURES={session.gpu.architecture}",
-                    f"-DPERFBAND_BASELINE_DIR={session.output / 'baselines'}")
+                    f"-DPERFBAND_BASELINE_DIR={session.baselines}")
     header = SPARE_CUPTI / "include" / "cuda_stdint.h"  # Easily left behind, given its name.
     cache = (session.build / "CMakeCache.txt").read_text(encoding="utf-8")
     if f"CUPTI_INCLUDE_DIR:PATH={header.parent}\n" in cache and not header.exists():
@@ -49,14 +49,18 @@ def gpu_programs(session: Session) -> dict[str, Path]:
 
 
 def record_and_pass(session: Session) -> None:
-    names = list(gpu_programs(session))
+    record_and_run(session, list(gpu_programs(session)), "perf tests")
+
+
+def record_and_run(session: Session, names: list[str], what: str) -> None:
     pattern = f"^({'|'.join(names)})$"
     env = {"BENCHMARK_FILTER": SMALLEST_CASES} if session.quick else {}
-    with session.row("perf tests recorded") as check:
+    with session.row(f"{what} recorded") as check:
         # The update-baselines target would record nothing if one program had failed to build.
         status = session.run(session.build / "bin" / "perfband", "update", session.build,
-                             env={**env, "PERFBAND_TESTS": pattern}, limit=120)
-        files = list((session.output / "baselines").glob("*/*.json"))
+                             env={**env, "PERFBAND_TESTS": pattern, "PERFBAND_FORCE": "1"},
+                             limit=120)
+        files = [path for path in session.baselines.glob("*/*.json") if path.stem in names]
         session.report(check, f"{len(files)} of {len(names)}", "all",
                        status == 0 and len(files) == len(names))
 
@@ -70,7 +74,7 @@ def record_and_pass(session: Session) -> None:
         verdicts[path.stem] = read_json(path)["verdict"]
     others = [f"{name}: {verdict}" for name, verdict in verdicts.items()
               if verdict not in ("pass", "improved")]
-    session.report("perf tests then pass",
+    session.report(f"{what} then run",
                    ", ".join([f"{len(names) - len(others)} of {len(names)}", *others]), "all",
                    not others)
 
@@ -84,6 +88,8 @@ def sanitizer_fault(session: Session, tool: str, name: str, program: Path) -> st
                              f"--benchmark_filter={SMALLEST_CASES}", f"--benchmark_out={rows}",
                              env={"PERFBAND_CUDA_TIMER": "events-unblocked"}, limit=30,
                              log_name=f"sanitizer-{tool}-{name}")
+    except OutOfTime:
+        raise
     except StepFailure as failure:  # cuBLAS may be slow here, and must not hide the rest.
         return f"{name} ({failure})"
     cases = read_json(rows)["benchmarks"] if status == 0 else []

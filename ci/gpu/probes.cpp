@@ -55,6 +55,23 @@ void overlapping_streams(benchmark::State& state) {
   require(cudaStreamDestroy(side));
 }
 
+// An argument of 1 makes the stream wait for the given one.
+void non_blocking_stream(benchmark::State& state) {
+  cudaStream_t side = nullptr;
+  cudaEvent_t fork = nullptr;
+  require(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking));
+  require(cudaEventCreate(&fork));
+  measure(state, [&](cudaStream_t stream) {
+    if (state.range(0) == 1) {
+      require(cudaEventRecord(fork, stream));
+      require(cudaStreamWaitEvent(side, fork));
+    }
+    for (int i = 0; i < 5; ++i) spin_100_us(side);
+  });
+  require(cudaEventDestroy(fork));
+  require(cudaStreamDestroy(side));
+}
+
 void graph(benchmark::State& state) {
   cudaStream_t recorder = nullptr;
   cudaGraph_t recorded = nullptr;
@@ -208,6 +225,7 @@ const bool registered = [] {
   register_benchmark("many_blocks", many_blocks);
   register_benchmark("workload/several_kinds", several_kinds);
   register_benchmark("workload/overlapping_streams", overlapping_streams);
+  register_benchmark("workload/non_blocking", non_blocking_stream)->Arg(0)->Arg(1);
   register_benchmark("workload/graph", graph);
   register_benchmark("workload/driver_launch", driver_launch);
   register_benchmark("workload/synchronising", synchronising);

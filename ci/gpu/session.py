@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 from typing import Any, Optional, Union
 
@@ -24,6 +25,20 @@ class StepFailure(Exception):
     """Ends one step; the next still runs."""
 
 
+class OutOfTime(StepFailure):
+    """The check's own time is up, which says nothing about the card."""
+
+
+class Outcome(Enum):
+    """Only FAILED means that something is wrong."""
+
+    NO_TARGET = ""
+    OK = "ok"
+    FAILED = "FAILED"
+    SLOW = "slower"
+    UNFINISHED = "unfinished"
+
+
 @dataclass
 class Gpu:
     name: str
@@ -35,13 +50,14 @@ class Gpu:
 class Finding:
     check: str
     result: str
-    target: str = ""
-    met: Optional[bool] = None  # None for a figure that has no target.
+    target: str
+    outcome: Outcome
 
 
 @dataclass
 class Session:
     output: Path
+    baselines: Path  # Outside the archive, so that they outlast a killed run.
     scratch: Path
     build: Path
     deadline: float
@@ -59,14 +75,17 @@ class Session:
         return self.build / "bin" / "gpu_probes"
 
     def report(self, check: str, result: str, target: str = "",
-               met: Optional[bool] = None) -> None:
-        self.findings.append(Finding(check, " ".join(result.split()), target, met))
+               met: Optional[bool] = None, otherwise: Outcome = Outcome.FAILED) -> None:
+        outcome = Outcome.NO_TARGET if met is None else Outcome.OK if met else otherwise
+        self.findings.append(Finding(check, " ".join(result.split()), target, outcome))
 
     @contextmanager
     def row(self, check: str) -> Iterator[str]:
         """A failure inside fails this row, and the step goes on."""
         try:
             yield check
+        except OutOfTime:
+            raise
         except StepFailure as failure:
             self.report(check, str(failure), met=False)
 
@@ -79,7 +98,7 @@ class Session:
         """Stops it at the end. The output goes to the step's log, unless another is named."""
         words = [str(word) for word in command]
         if self.seconds_left() <= 0:
-            raise StepFailure("no time was left")
+            raise OutOfTime("no time was left")
         if shutil.which(words[0]) is None:
             raise StepFailure(f"{Path(words[0]).name} was not built or is not installed")
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
@@ -103,6 +122,8 @@ class Session:
             try:
                 return process.wait(limit)
             except subprocess.TimeoutExpired:
+                if self.seconds_left() <= 0:
+                    raise OutOfTime("the time ran out") from None
                 raise StepFailure(f"{Path(command[0]).name} ran past {limit:.0f} s") from None
 
     def require(self, *command: Word, env: Optional[dict[str, str]] = None,

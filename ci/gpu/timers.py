@@ -8,6 +8,8 @@ SPINS_US = (2, 10, 100, 1000, 10000)
 WORKLOADS = {
     "several_kinds": (1000, 4),
     "overlapping_streams": (1000, 2),
+    "non_blocking/0": (500, 5),
+    "non_blocking/1": (500, 5),
     "graph": (300, 3),
     "driver_launch": (100, 1),
     "synchronising": (200, 2),
@@ -56,6 +58,9 @@ def attribution(session: Session) -> None:
             session.report(check, f"{time:.1f} us in {row['launches']:g}",
                            f"{spun} to {most:.0f} us in {launches}",
                            spun * 0.99 <= time <= most and row["launches"] == launches)
+    batches = read_lines(session.output / "fixtures" / "attribution.records.jsonl")
+    noted = sum("non-blocking" in note for batch in batches for note in batch["notes"])
+    session.report("streams that escape the hold", f"{noted} noted", "1", noted == 1)
     with session.row("span behind a slow host") as check:
         # The host takes 200 us over these ten launches, and the GPU a few for each.
         row = rows["short_launches"]

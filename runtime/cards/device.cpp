@@ -1,8 +1,13 @@
 #include "cards/device.hpp"
 
+#include <algorithm>
+#include <thread>
+
 #include "base/error.hpp"
+#include "base/path.hpp"
 #include "base/text.hpp"
 #include "harness/cuda/card.hpp"
+#include "os/environment.hpp"
 
 namespace perfband {
 namespace {
@@ -37,6 +42,16 @@ std::string describe_reasons(const std::optional<card::Reasons>& reasons) {
   if (!reasons) return "unknown";
   const std::string names = card::reason_names(*reasons);
   return names.empty() ? "none" : names;
+}
+
+// An MPS server outlives each round, and is credited with the benchmarks' work. From a container,
+// only its pipes show.
+bool may_use_mps(const card::Monitor& monitor) {
+  const std::string named = environment("CUDA_MPS_PIPE_DIRECTORY");
+  std::error_code absent;
+  return monitor.lists_mps_server() ||
+         std::filesystem::exists(Path(named.empty() ? "/tmp/nvidia-mps" : named) / "control",
+                                 absent);
 }
 
 struct VisibleDevices {
@@ -84,11 +99,15 @@ std::vector<Gpu> list_gpus() {
   return gpus;
 }
 
-GpuWatch::GpuWatch(const Gpu& gpu)
+GpuWatch::GpuWatch(const Gpu& gpu, Sightings& sightings)
     : monitor_(gpu.uuid),
       neighbours_(monitor_.processes().value_or(std::vector<card::Process>())),
       // NVML's samples lag, so those of just before count too.
       since_(std::chrono::system_clock::now() - card::sample_period) {
+  if (!may_use_mps(monitor_)) {
+    sightings.add(monitor_.seen_computing(since_), std::chrono::system_clock::now());
+    sightings_ = sightings;
+  }
   state_.sm_mhz = monitor_.clock_mhz(card::Monitor::Clock::sm);
   state_.memory_mhz = monitor_.clock_mhz(card::Monitor::Clock::memory);
   if (const auto reasons = monitor_.reasons()) {
@@ -98,7 +117,11 @@ GpuWatch::GpuWatch(const Gpu& gpu)
   }
 }
 
-unsigned GpuWatch::busy_neighbours() const { return monitor_.count_busy(neighbours_, since_); }
+unsigned GpuWatch::busy_neighbours() const {
+  const auto working_since = [&](Sightings::Time time) { return monitor_.seen_computing(time); };
+  return std::max(monitor_.count_busy(neighbours_, since_),
+                  sightings_.strangers(since_, working_since));
+}
 
 std::vector<std::string> describe_gpu_state(const Gpu& gpu) {
   const card::Monitor monitor(gpu.uuid);
@@ -107,15 +130,19 @@ std::vector<std::string> describe_gpu_state(const Gpu& gpu) {
     return {identity,
             "clocks, throttling and other processes: unknown, because " + monitor.absence()};
   }
-  const GpuWatch watch(gpu);
+  Sightings sightings;
+  const GpuWatch watch(gpu, sightings);
+  // Long enough for a stranger to show in a further sample.
+  if (!sightings.empty()) std::this_thread::sleep_for(2 * card::sample_period);
   const unsigned busy = watch.busy_neighbours();
   std::vector<std::string> lines{
       identity, "SM clock: " + describe_clock(monitor, card::Monitor::Clock::sm),
       "memory clock: " + describe_clock(monitor, card::Monitor::Clock::memory),
       "clock limited by: " + describe_reasons(monitor.reasons()),
-      "other processes: " + (monitor.processes()
-                                 ? fmt::format("{}, of which {} busy", watch.neighbours(), busy)
-                                 : "unknown")};
+      "other processes: " +
+          (monitor.processes() ? fmt::format("{}, of which {} busy",
+                                             std::max<std::size_t>(watch.neighbours(), busy), busy)
+                               : "unknown")};
   const std::string disturbance = busy > 0 ? card::sharing_disturbance(busy) : watch.throttling();
   if (!disturbance.empty()) {
     lines.push_back("GPU tests would be unsteady now: " + disturbance);

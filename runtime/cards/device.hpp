@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cards/sightings.hpp"
 #include "harness/cuda/card.hpp"
 #include "model/case.hpp"
 
@@ -32,19 +33,21 @@ std::vector<Gpu> list_gpus();
 class GpuWatch {
  public:
   /// Make it while none of perfband's own benchmarks runs, so that all it finds are strangers.
-  explicit GpuWatch(const Gpu& gpu);
+  /// `sightings` lasts from round to round.
+  GpuWatch(const Gpu& gpu, Sightings& sightings);
 
   [[nodiscard]] const CardState& state_before() const { return state_; }
   /// How throttling would spoil a measurement started then; "" if nothing is known to.
   [[nodiscard]] const std::string& throttling() const { return throttling_; }
 
-  /// How many processes were there already, and how many of those may have done work since.
+  /// How many processes were there already, and how many strangers may have done work since.
   [[nodiscard]] std::size_t neighbours() const { return neighbours_.size(); }
   [[nodiscard]] unsigned busy_neighbours() const;
 
  private:
   card::Monitor monitor_;
   std::vector<card::Process> neighbours_;
+  Sightings sightings_;
   std::chrono::system_clock::time_point since_;
   CardState state_;
   std::string throttling_;

@@ -54,6 +54,13 @@ Case catch2_benchmark(const XmlElement& element, const std::string& name) {
   return result;
 }
 
+// The benchmarks after it are not listed, so it stands for them.
+Case catch2_skip(const XmlElement& element, const std::string& name) {
+  Case result = failed_case(name, std::string(trim(element.text)));
+  result.status = Status::skipped;
+  return result;
+}
+
 class Catch2Reader {
  public:
   explicit Catch2Reader(const std::string& file) : file_(file) {}
@@ -80,6 +87,7 @@ class Catch2Reader {
       };
       if (child.name == "Section") add_benchmarks(child, name());
       if (child.name == "BenchmarkResults") add(catch2_benchmark(child, name()), child);
+      if (child.name == "Skip") add(catch2_skip(child, path), child);
     }
   }
 
@@ -88,14 +96,22 @@ class Catch2Reader {
     const std::string name(trim(fact(test.attributes, "name")));
     const std::size_t first = cases_.size();
     add_benchmarks(test, name);
+    // A test runs again for each section and each generated value, and the two look alike. They
+    // may do different work, so they are not pooled.
+    number_repeats(cases_, first);
     const XmlElement* outcome = child_named(test, "OverallResult");
-    if (outcome != nullptr && fact(outcome->attributes, "success") == "true") return;
     const std::string failure = catch2_failure(test);
+    const std::string tags = fact(test.attributes, "tags");
+    const bool is_excused = contains(tags, "[!mayfail]") || contains(tags, "[!shouldfail]");
+    if (outcome != nullptr && fact(outcome->attributes, "success") == "true" &&
+        !(is_excused && !failure.empty() && cases_.size() > first)) {
+      return;
+    }
     const std::string message = "its test case failed" + (failure.empty() ? "" : ": " + failure);
     if (cases_.size() == first) add(failed_case(name, message), test);
     for (std::size_t index = first; index < cases_.size(); ++index) {
       Case& item = cases_[index].result;
-      if (item.status == Status::ok) item = failed_case(item.name, message);
+      if (item.status != Status::error) item = failed_case(item.name, message);
     }
   }
 

@@ -28,7 +28,12 @@ std::optional<Better> custom_direction(const Node& row, const std::string& unit)
 }
 
 ReadCase custom_case(const Node& row) {
-  Case result = case_of_value(scalar_text(row["name"]), custom_value(row), row.text_at("unit"));
+  const double value = custom_value(row);
+  Case result = case_of_value(scalar_text(row["name"]), value, row.text_at("unit"));
+  // Any other value may be an exact count.
+  if (result.unit == "s" && result.median > 0) {
+    result.last_digit = last_digit_of(value) * *result.median / value;
+  }
   result.better = custom_direction(row, result.unit);
   std::string longer_name = fmt::format("{} ({})", result.name, result.unit);
   return {std::move(result), row, std::move(longer_name)};
@@ -40,8 +45,14 @@ bool is_custom(Source& source) { return source.json().is_array() && !source.json
 
 Measurement read_custom(Source& source) {
   std::vector<ReadCase> cases;
-  for (const Node& row : source.root().items()) cases.push_back(custom_case(row));
-  return {uniquely_named(std::move(cases)), {}, {}};
+  std::set<std::string> devices;
+  for (const Node& row : source.root().items()) {
+    cases.push_back(custom_case(row));
+    devices.insert(loose_text(row.json(), "device"));
+  }
+  Measurement measurement{uniquely_named(std::move(cases)), {}, {}};
+  name_devices(measurement, devices);
+  return measurement;
 }
 
 }  // namespace perfband

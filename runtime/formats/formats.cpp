@@ -9,7 +9,7 @@
 namespace perfband {
 namespace {
 
-// A pipe's size is not known beforehand, and a string that grows needs twice its room.
+// A pipe's size is not known beforehand, so it needs twice its room.
 constexpr std::uintmax_t max_piped_bytes = 256 * mebibyte;
 
 std::string format_names() {
@@ -29,8 +29,19 @@ const Format* format_of(Source& source) {
 
 Source open_source(const Path& file, const std::string& name, const ReadOptions& options) {
   std::error_code told_by_reading;
-  const bool is_folder = std::filesystem::is_directory(file, told_by_reading);
-  return {is_folder ? "" : read_file(file, max_result_bytes), name, file, options};
+  if (std::filesystem::is_directory(file, told_by_reading)) return {"", name, file, options};
+  require_size_within(file, max_result_bytes);
+  const std::string head = read_head(file, head_bytes);
+  if (starts_with(head, "\x1f\x8b")) {
+    throw Error("{}: is compressed with gzip; unpack it, or write it with no .gz in its name",
+                name);
+  }
+  Source start(head, name, file, options);
+  const auto& formats = all_formats();
+  const bool is_streamed = std::any_of(formats.begin(), formats.end(), [&](const Format& format) {
+    return format.output == Format::Output::stem && format.recognises(start);
+  });
+  return {is_streamed ? head : read_file(file, max_result_bytes), name, file, options};
 }
 
 }  // namespace

@@ -27,7 +27,6 @@ struct RunRequest {
 struct ReadOptions {
   std::string csv_unit{};                 ///< "ms", or with its direction: "TFLOP/s:higher".
   std::vector<std::string> csv_inputs{};  ///< The columns that hold no measurement.
-  bool on_gpu = false;                    ///< The test is a GPU test.
 };
 
 class Source;
@@ -37,8 +36,9 @@ struct Format {
   /// Who applies FILTER and picks the cases of a rerun.
   enum class Chooser { runner, program };
 
-  /// What `{output}` names. A folder exists when the program starts.
-  enum class Output { file, folder };
+  /// What `{output}` names. A folder exists when the program starts. A stem is the start of one
+  /// file's path, and that file is read as a stream.
+  enum class Output { file, folder, stem };
 
   std::string_view name;
   bool (*recognises)(Source& source);
@@ -49,6 +49,7 @@ struct Format {
                                         const std::vector<std::string>& user_arguments) = nullptr;
   Chooser chooser = Chooser::runner;
   Output output = Output::file;
+  int status_after_skips = 0;  ///< With which the program exits if every test skipped something.
 };
 
 const std::vector<Format>& all_formats();

@@ -69,6 +69,9 @@ std::vector<std::string> google_machine(const Json& context) {
 Facts google_context(const Node& root) {
   const auto context = root.find("context");
   if (!context) return {};
+  if (loose_text(context->json(), "dry_run") == "true") {
+    (*context)["dry_run"].fail("a dry run times one cold iteration; remove --benchmark_dry_run");
+  }
   Facts facts;
   set_fact(facts, "host", {loose_text(context->json(), "host_name")});
   set_fact(facts, "machine", google_machine(context->json()));
@@ -237,6 +240,9 @@ Measurement GoogleReader::finish(const Node& root) {
       measurement.context["device"] = std::move(device.mapped());
     }
     if (benchmark.threaded) mark_threaded_statistic(root, added.method);
+  }
+  if (auto device = measurement.context.extract("device")) {
+    name_devices(measurement, {device.mapped()});
   }
   return measurement;
 }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "model/kernel_name.hpp"
 #include "store/card_json.hpp"
+#include "store/implied_step.hpp"
 
 namespace perfband {
 namespace {
@@ -67,6 +68,12 @@ std::vector<Activity> harness_breakdown(const Node& details) {
   return breakdown;
 }
 
+// A device's timer that tells no step still has one, which is taken to be that of CUDA's events.
+double step_of_silent(const std::string& timer) {
+  const double implied = implied_step(timer);
+  return implied > 0 ? implied : implied_step("events");
+}
+
 // A run by hand is labelled "cupti, cold, 100 samples on <device>[; <disturbance>]".
 void apply_label_for_person(std::string_view label, Case& result) {
   constexpr std::string_view before_device = " samples on ";
@@ -83,6 +90,7 @@ void apply_label_for_person(std::string_view label, Case& result) {
     const auto end = rest.find("; ");
     result.method["timer"] = timer;
     result.method["cache"] = cache;
+    result.step = step_of_silent(result.method["timer"]);
     result.method["device"] = rest.substr(0, end);
     if (end != std::string_view::npos) result.disturbance = rest.substr(end + 2);
   }
@@ -105,6 +113,8 @@ void apply_harness_details(const Node& row, Case& result) {
   result.method["device"] = details.text_at("device");
   result.method["timer"] = details["timer"].text();
   result.method["cache"] = details["cache"].text();
+  result.step = details.number_at("step").value_or(step_of_silent(result.method["timer"]));
+  if (!(result.step > 0)) details["step"].fail("must be more than 0");
   if (result.disturbance.empty()) result.disturbance = details.text_at("disturbance");
   merge_later(result.card, read_card_state(details, "card"));
   if (result.card.sm_mhz) result.clock_hz = *result.card.sm_mhz * 1e6;

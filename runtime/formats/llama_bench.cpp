@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "formats/reading.hpp"
@@ -64,6 +65,20 @@ std::string sign_of_cpu_run(const Json& row, const std::set<std::string>& swept)
   return says("n_gpu_layers", 0) ? "n_gpu_layers is 0" : "";
 }
 
+// It lists every card that it can see. A name may have commas of its own, in brackets.
+std::set<std::string> distinct_devices(const std::string& list) {
+  std::set<std::string> names;
+  std::string name;
+  for (const std::string& part : split(list, ',')) {
+    name += (name.empty() ? "" : ",") + part;
+    if (std::count(name.begin(), name.end(), '(') > std::count(name.begin(), name.end(), ')'))
+      continue;
+    names.emplace(trim(std::exchange(name, "")));
+  }
+  names.emplace(trim(name));
+  return names;
+}
+
 ReadCase llama_case(const Node& row, const std::set<std::string>& swept) {
   std::string test = llama_test_name(row);
   for (const auto& [key, value] : row.members()) {
@@ -86,6 +101,9 @@ ReadCase llama_case(const Node& row, const std::set<std::string>& swept) {
     result.metrics["tokens_per_second"] =
         (row["n_prompt"].number() + row["n_gen"].number()) / *result.median;
   }
+  if (const double bytes = loose_number(row.json(), "model_size"); bytes > 0) {
+    result.method["input"] = fmt::format("a model of {:.0f} bytes", bytes);
+  }
   const std::string path = row.text_at("model_filename");
   const std::string file = path.substr(path.find_last_of("/\\") + 1);
   return {std::move(result), row, fmt::format("{} ({})/{}", model, file, test)};
@@ -104,16 +122,22 @@ Measurement read_llama_bench(Source& source) {
   cases.reserve(rows.size());
   for (const Node& row : rows) {
     Case& added = cases.emplace_back(llama_case(row, swept)).result;
-    const std::string sign = source.options().on_gpu ? sign_of_cpu_run(row.json(), swept) : "";
-    if (sign.empty()) continue;
-    added = failed_case(added.name, fmt::format("it ran on the CPU ({}); use a llama-bench that "
-                                                "offloads to this GPU, or remove GPU from the test",
-                                                sign));
+    added.cpu_sign = sign_of_cpu_run(row.json(), swept);
   }
   Measurement measurement{uniquely_named(std::move(cases)), {}, {}};
   if (rows.empty()) return measurement;
   const std::string device = rows[0].text_at("gpu_info");
-  set_fact(measurement.context, "device", {device});
+  const auto on_cpu = [](const Case& item) { return !item.cpu_sign.empty(); };
+  if (std::all_of(measurement.cases.begin(), measurement.cases.end(), on_cpu)) {
+    measurement.context["device"] = cpu_device;
+  } else {
+    name_devices(measurement, distinct_devices(device));
+  }
+  if (loose_number(rows[0].json(), "fit_target") > 0) {
+    measurement.notes.emplace_back(
+        "--fit-target offloads only what fits in the free memory, and the results do not say how "
+        "much that was; give -ngl instead");
+  }
   set_fact(measurement.context, "machine", {loose_text(rows[0].json(), "cpu_info"), device});
   return measurement;
 }

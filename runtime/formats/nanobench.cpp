@@ -38,6 +38,9 @@ ReadCase nanobench_case(const Node& entry) {
   } else {
     set_times(result, std::move(seconds));
   }
+  if (const std::string unit = entry.text_at("unit"); !unit.empty()) {
+    result.method["input"] = fmt::format("{} {} a call", batch, unit);
+  }
   if (result.median) add_nanobench_counters(entry, batch, result.metrics);
   const std::string title = entry.text_at("title");
   std::string longer_name = title.empty() ? "" : title + "/" + result.name;

@@ -22,11 +22,12 @@ struct Measure {
   const char* time;
   const char* timer;
   const char* cache;
+  double step = 0;
 };
 
 // A state is judged by the first that it has. Batches time many launches at once, so the step of
 // the event timer does not apply to them.
-constexpr std::array<Measure, 3> measures{{{"nv/cold/", "time/gpu/", "events", "cold"},
+constexpr std::array<Measure, 3> measures{{{"nv/cold/", "time/gpu/", "events", "cold", 1.1e-6},
                                            {"nv/cpu_only/", "time/cpu/", "host", ""},
                                            {"nv/batch/", "time/gpu/", "batch", "hot"}}};
 
@@ -79,6 +80,7 @@ class StateFigures {
     const double clock = number(group + "sm_clock_rate/mean");
     if (std::isfinite(clock) && clock > 0) result_.clock_hz = clock;
     result_.method["timer"] = measure.timer;
+    result_.step = measure.step;
     if (*measure.cache != '\0') result_.method["cache"] = measure.cache;
 
     if (std::vector<double> samples = read_samples(group, mean); !samples.empty()) {

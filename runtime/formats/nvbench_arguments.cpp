@@ -27,6 +27,9 @@ NvbenchOptions split_nvbench_options(const Words& words) {
           "GPU with CUDA_VISIBLE_DEVICES",
           *word);
     }
+    if (*word == "--profile") {
+      throw Error("--profile takes one sample with no warm-up; remove it from ARGS");
+    }
     if (*word == "--benchmark" || *word == "-b") {
       if (value == words.end()) throw Error("{} in ARGS needs a benchmark's name", *word);
       options.groups.emplace_back();

@@ -22,6 +22,34 @@ Facts pytest_context(const Json& root) {
   return facts;
 }
 
+// Addresses, paths and long data may differ from run to run with no change in the work.
+bool is_stable_parameter(const std::string& text) {
+  constexpr std::size_t longest = 100;
+  return text.size() <= longest && !contains(text, "UNSERIALIZABLE[") && !contains(text, "/");
+}
+
+// An id such as "shape0" or "large" does not show these.
+std::string pytest_input(const Node& row) {
+  std::vector<std::string> parts;
+  const Json parameters = row.json().value("params", Json::object());
+  for (const auto& parameter : parameters.items()) {
+    const std::string text = to_text(parameter.value());
+    if (is_stable_parameter(text)) parts.push_back(parameter.key() + "=" + text);
+  }
+  const Json options = row.json().value("options", Json());
+  if (options.contains("disable_gc")) {
+    parts.emplace_back(options["disable_gc"] == true ? "GC off" : "GC on");
+  }
+  return join(parts, ", ");
+}
+
+// A test that takes its device as a parameter runs there on purpose.
+std::string pytest_device(const Node& row) {
+  std::string device = loose_text(row.json().value("extra_info", Json()), "device");
+  const Json parameters = row.json().value("params", Json());
+  return std::count(parameters.begin(), parameters.end(), device) == 0 ? device : "";
+}
+
 ReadCase pytest_case(const Node& row) {
   Case result;
   result.name = row["name"].text();
@@ -39,6 +67,7 @@ ReadCase pytest_case(const Node& row) {
   if (const auto options = row.find("options")) {
     set_fact(result.method, "timer", {loose_text(options->json(), "timer")});
   }
+  set_fact(result.method, "input", {pytest_input(row)});
   for (const auto& [key, value] : row.members_at("extra_info")) {
     if (result.median && value.json().is_number()) result.metrics[key] = value.number();
   }
@@ -66,9 +95,15 @@ bool is_pytest_benchmark(Source& source) {
 
 Measurement read_pytest_benchmark(Source& source) {
   std::vector<ReadCase> cases;
-  for (const Node& row : source.root()["benchmarks"].items()) cases.push_back(pytest_case(row));
+  std::set<std::string> devices;
+  for (const Node& row : source.root()["benchmarks"].items()) {
+    cases.push_back(pytest_case(row));
+    devices.insert(pytest_device(row));
+  }
   drop_shared_folders(cases);
-  return {uniquely_named(std::move(cases)), pytest_context(source.json()), {}};
+  Measurement measurement{uniquely_named(std::move(cases)), pytest_context(source.json()), {}};
+  name_devices(measurement, devices);
+  return measurement;
 }
 
 std::vector<std::string> pytest_arguments(const RunRequest& request,

@@ -110,6 +110,35 @@ void set_fact(Facts& facts, const std::string& key, std::vector<std::string> par
   if (!parts.empty()) facts[key] = join(parts, ", ");
 }
 
+double last_digit_of(double number) {
+  double digit = 1;
+  while (digit > 1e-12 && !same_number(std::round(number / digit) * digit, number)) digit /= 10;
+  return digit;
+}
+
+void mark_cpu_run(Measurement& measurement, const std::string& sign) {
+  measurement.context["device"] = cpu_device;
+  for (Case& item : measurement.cases) item.cpu_sign = sign;
+}
+
+void name_devices(Measurement& measurement, const std::set<std::string>& names) {
+  std::vector<std::string> cards;
+  std::size_t processors = 0;
+  std::size_t others = 0;
+  for (const std::string& text : names) {
+    const std::string_view name = trim(text);
+    const auto is = [&](const char* word) {
+      return equal_ignoring_case(name.substr(0, name.find_last_not_of(":0123456789") + 1), word);
+    };
+    const auto kinds = {"", "gpu", "cuda", "hip", "rocm", "xpu", "mps", "vulkan", "sycl"};
+    if (!name.empty()) ++(is("cpu") ? processors : others);
+    if (!is("cpu") && std::none_of(kinds.begin(), kinds.end(), is)) cards.emplace_back(name);
+  }
+  set_fact(measurement.context, "device", cards);
+  // Beside cases on a card, those on the CPU are meant.
+  if (processors > 0 && others == 0) mark_cpu_run(measurement, "its results say so");
+}
+
 std::string scalar_text(const Node& node) {
   return node.json().is_string() ? node.text() : to_text(node.json());
 }
@@ -117,6 +146,17 @@ std::string scalar_text(const Node& node) {
 void refuse_duplicate(const Place& place, const std::string& name) {
   fail_at(place,
           fmt::format("duplicate name: two cases are called '{}'; rename one of them", name));
+}
+
+void number_repeats(std::vector<ReadCase>& cases, std::size_t first) {
+  std::unordered_map<std::string, int> uses;
+  for (std::size_t index = first; index < cases.size(); ++index) {
+    ReadCase& item = cases[index];
+    const int use = ++uses[item.result.name + "\n" + item.longer_name];
+    if (use == 1) continue;
+    item.result.name += fmt::format(" #{}", use);
+    if (!item.longer_name.empty()) item.longer_name += fmt::format(" #{}", use);
+  }
 }
 
 std::vector<Case> uniquely_named(std::vector<ReadCase> cases) {

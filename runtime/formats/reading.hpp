@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -43,6 +44,15 @@ double loose_number(const Json& holder, const char* key);
 /// Sets the fact to those of its parts that are not empty, if there are any.
 void set_fact(Facts& facts, const std::string& key, std::vector<std::string> parts);
 
+/// The worth of the last digit of a number in its shortest form: 0.01 for 2.25, and 1 for 300.
+double last_digit_of(double number);
+
+/// Marks every case as one that an engine for GPUs ran on the CPU.
+void mark_cpu_run(Measurement& measurement, const std::string& sign);
+
+/// Takes the devices that a file's cases name in free text. Words such as "cuda:0" name none.
+void name_devices(Measurement& measurement, const std::set<std::string>& names);
+
 /// A string as it is, and any other value as JSON.
 std::string scalar_text(const Node& node);
 
@@ -57,6 +67,9 @@ struct ReadCase {
   Place place;
   std::string longer_name;  ///< Used where several cases share the short one; may be empty.
 };
+
+/// Adds " #2" and so on to cases that have the name of an earlier one.
+void number_repeats(std::vector<ReadCase>& cases, std::size_t first = 0);
 
 /// Refuses names that are still equal after that, so that no case hides another.
 std::vector<Case> uniquely_named(std::vector<ReadCase> cases);

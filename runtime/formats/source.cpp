@@ -1,6 +1,8 @@
 #include "formats/source.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "base/text.hpp"
@@ -37,6 +39,13 @@ Source::Source(std::string text, std::string name, Path file, const ReadOptions&
 
 std::string_view Source::other_text() const {
   return starts_as_json_ ? std::string_view() : std::string_view(text_);
+}
+
+std::string_view Source::head() const { return json_content(text_).substr(0, head_bytes); }
+
+std::unique_ptr<std::istream> Source::stream() const {
+  if (file_ == "-") return std::make_unique<std::istringstream>(text_);
+  return std::make_unique<std::ifstream>(file_, std::ios::binary);
 }
 
 const Json& Source::json() { return starts_as_json_ ? root().json() : null_json(); }

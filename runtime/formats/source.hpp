@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <istream>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,15 +13,24 @@
 
 namespace perfband {
 
+/// Enough to recognise a format that is read as a stream, whose files may be too large to hold.
+constexpr std::size_t head_bytes = 65536;
+
 /// A result file as every format sees it. JSON is parsed once, at the first call that needs it.
 class Source {
  public:
-  /// `text` is empty where `file` is a folder.
+  /// `text` is empty where `file` is a folder, and only its start for a format that streams. `file`
+  /// is "-" for a pipe.
   Source(std::string text, std::string name, Path file, const ReadOptions& options);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Path& file() const { return file_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
+
+  /// The start of the text, without blanks. It is gone once the text has been parsed.
+  [[nodiscard]] std::string_view head() const;
+  /// All the text, from its start.
+  [[nodiscard]] std::unique_ptr<std::istream> stream() const;
 
   /// The text, unless it starts as JSON does.
   [[nodiscard]] std::string_view other_text() const;

@@ -11,11 +11,15 @@
 #include "formats/csv.hpp"
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
+#include "formats/triton_label.hpp"
 
 namespace perfband {
 namespace {
 
 constexpr std::uintmax_t max_csv_bytes = 64 * mebibyte;
+constexpr const char* unit_advice =
+    "does not say its unit or which way is better; give CSV_UNIT or --csv-unit a time such as ms, "
+    "or a unit and a direction such as TFLOP/s:higher";
 
 std::optional<double> number_with_comma(const std::string& cell) {
   if (!contains(cell, ",") || contains(cell, ".")) return std::nullopt;
@@ -48,19 +52,45 @@ class TritonTable {
           place(header), join(header.cells, ", "));
     }
     settle_decimal_mark();
+    std::vector<std::string> names;
+    for (const std::size_t column : providers_) names.push_back(headings()[column]);
+    // Triton adds this column itself, with no label.
+    if (names.size() > 1 && names.back() == "Diff") names.pop_back();
+    label_ = shared_label(names);
   }
 
   [[nodiscard]] const std::vector<std::string>& headings() const { return table_.rows[0].cells; }
 
   /// `plot` goes between the provider and the inputs, if it is not empty.
-  void add_cases(const std::string& plot, const std::string& unit,
+  void add_cases(const std::string& plot, const std::optional<PlotUnit>& stated,
                  std::vector<ReadCase>& cases) const {
+    const auto own = unit_in_label(label_.value_or(""));
+    const PlotUnit unit = agreed_unit(own, stated);
+    // A spreadsheet drops the zeros at a number's end, so the longest shows what was written.
+    double digit = 1;
     for (const std::size_t column : providers_) {
-      const std::string family = headings()[column] + (plot.empty() ? "" : "/" + plot);
       for (auto row = table_.rows.begin() + 1; row != table_.rows.end(); ++row) {
-        cases.push_back(
-            {case_of_value(family + "/" + settings_of(*row), value_at(*row, column), unit),
-             place(*row), ""});
+        const double value = value_at(*row, column);
+        if (std::isfinite(value)) digit = std::min(digit, last_digit_of(value));
+      }
+    }
+    for (const std::size_t column : providers_) {
+      const std::string& heading = headings()[column];
+      const std::string suffix = " (" + label_.value_or("") + ")";
+      const std::string provider = label_ && ends_with(heading, suffix)
+                                       ? heading.substr(0, heading.size() - suffix.size())
+                                       : heading;
+      for (auto row = table_.rows.begin() + 1; row != table_.rows.end(); ++row) {
+        const std::string rest = (plot.empty() ? "/" : "/" + plot + "/") + settings_of(*row);
+        Case item = case_of_value(provider + rest, value_at(*row, column), unit.unit);
+        item.better = unit.better;
+        item.last_digit = case_of_value("", digit, unit.unit).median.value_or(0);
+        if (provider != heading) item.former_name = heading + rest;
+        if (own && own->better) item.method["input"] = "a plot of " + own->unit;
+        if (item.median == 0.0 && item.unit == "s") {
+          item = failed_case(item.name, "its time is written as 0; raise save_precision");
+        }
+        cases.push_back({std::move(item), place(*row), ""});
       }
     }
   }
@@ -68,6 +98,25 @@ class TritonTable {
  private:
   [[nodiscard]] std::string place(const CsvRow& row) const {
     return fmt::format("{}:{}", name_, row.line);
+  }
+
+  // Some scripts have a wrong ylabel, so neither overrules the other. Two rates need not be spelled
+  // alike, since both are better when higher.
+  [[nodiscard]] PlotUnit agreed_unit(const std::optional<PlotUnit>& own,
+                                     const std::optional<PlotUnit>& stated) const {
+    if (!own && !stated) throw Error("{}: {}", name_, unit_advice);
+    if (!own || !stated) return own ? *own : *stated;
+    const Case labelled = case_of_value("", 1, own->unit);
+    const Case given = case_of_value("", 1, stated->unit);
+    const bool agree = labelled.unit == "s"
+                           ? given.unit == "s" && same_number(labelled.median, given.median)
+                           : stated->better == Better::higher;
+    if (agree) return *stated;
+    throw Error(
+        "{}: its headings say {}, but CSV_UNIT or --csv-unit says {}{}; remove that to use each "
+        "plot's own unit, or correct the plot's ylabel",
+        place(table_.rows[0]), own->unit, stated->unit,
+        stated->better ? std::string(":") + name_of(*stated->better) : "");
   }
 
   // Spreadsheets that write decimal commas separate with semicolons, or else quote the numbers.
@@ -132,21 +181,20 @@ class TritonTable {
   std::vector<std::size_t> inputs_;
   std::vector<std::size_t> providers_;
   bool has_decimal_commas_ = false;
+  std::optional<std::string> label_;
 };
 
-std::pair<std::string, std::optional<Better>> stated_unit(const Source& source) {
+std::optional<PlotUnit> stated_unit(const Source& source) {
   const std::string& text = source.options().csv_unit;
+  if (text.empty()) return std::nullopt;
   const std::size_t colon = text.rfind(':');
   const std::string unit(trim(std::string_view(text).substr(0, colon)));
   const std::string base_unit = case_of_value("", 1, unit).unit;
   if (unit.empty() || (colon == std::string::npos && base_unit != "s")) {
-    throw Error(
-        "{}: does not say its unit or which way is better; give CSV_UNIT or --csv-unit a time such "
-        "as ms, or a unit and a direction such as TFLOP/s:higher",
-        source.name());
+    throw Error("{}: {}", source.name(), unit_advice);
   }
-  if (colon == std::string::npos) return {unit, std::nullopt};
-  return {unit, parse_direction(text.substr(colon + 1), base_unit)};
+  if (colon == std::string::npos) return PlotUnit{unit, std::nullopt};
+  return PlotUnit{unit, parse_direction(text.substr(colon + 1), base_unit)};
 }
 
 // They are Python's argument names, so a comma or a space only parts them.
@@ -188,11 +236,11 @@ bool is_triton(Source& source) {
 Measurement read_triton(Source& source) {
   const bool is_folder = std::filesystem::is_directory(source.file());
   const std::set<Path> files = is_folder ? csv_files_in(source) : std::set<Path>();
-  const auto [unit, better] = stated_unit(source);
+  const auto stated = stated_unit(source);
   const std::vector<std::string> inputs = stated_inputs(source);
   std::set<std::string> unseen(inputs.begin(), inputs.end());
   std::vector<ReadCase> cases;
-  const auto add = [&, &stated = unit](const TritonTable& table, const std::string& plot) {
+  const auto add = [&](const TritonTable& table, const std::string& plot) {
     for (const auto& heading : table.headings()) unseen.erase(heading);
     table.add_cases(plot, stated, cases);
   };
@@ -204,7 +252,6 @@ Measurement read_triton(Source& source) {
     throw Error("{}: has no column '{}'; correct CSV_INPUTS or --csv-inputs", source.name(),
                 *unseen.begin());
   }
-  for (ReadCase& item : cases) item.result.better = better;
   return {uniquely_named(std::move(cases)), {}, {}};
 }
 

@@ -102,6 +102,10 @@ class CaseJudge {
         sound_.push_back(&reading);
       }
     }
+    if (!is_lasting_gain_in_clock(discards_)) return;
+    sound_ = evidence_;
+    spoiled_.reset();
+    discards_.assign(discards_.size(), std::nullopt);
   }
 
   [[nodiscard]] CaseJudgement blank() const {
@@ -231,6 +235,7 @@ class CaseJudge {
       reasons.insert(reasons.begin(), reason::WorkChanged{before->breakdown, latest.breakdown});
     }
     if (!fails(verdict, false)) note_tail(judged, readings);
+    note_rounding(judged, readings);
     if (spoiled_) reasons.emplace_back(*spoiled_);
     const auto had_company = [](const Reading* reading) { return reading->busy_neighbours > 0; };
     if (basis_.policy.shared_gpu && std::any_of(readings.begin(), readings.end(), had_company)) {
@@ -241,6 +246,19 @@ class CaseJudge {
       reasons.emplace_back(reason::Cycles{*judged.result.checks[0].measured, *latest.clock_hz});
     }
     for (const auto& note : latest.notes) reasons.emplace_back(reason::Said{note});
+  }
+
+  static void note_rounding(CaseJudgement& judged, const Readings& readings) {
+    const Case& latest = readings.back()->candidate;
+    // A figure that ends in a 0 seems to have fewer digits than it has.
+    double digit = latest.last_digit;
+    for (const Reading* reading : readings) digit = std::min(digit, reading->candidate.last_digit);
+    if (digit == 0 || latest.median.value_or(0) == 0) return;
+    const Band& band = judged.result.checks[0].band;
+    const double share = digit / std::abs(*latest.median);
+    if (share > band.tolerance && digit > band.floor) {
+      judged.reasons.emplace_back(reason::FewDigits{latest.unit, digit, share});
+    }
   }
 
   // The median hides a slowdown in fewer than half of the samples.

@@ -91,7 +91,7 @@ class BaselineComparison {
   template <typename Width>
   void add_width(const std::string& what, Width width, std::string (*format)(double)) {
     Expectation typical;
-    typical.method = after_.measured_with;
+    if (!after_.cases.empty()) typical.step = after_.cases.begin()->second.expected.step;
     double was = width(old_, typical);
     double is = width(new_, typical);
     for (const auto& [name, entry] : after_.cases) {
@@ -286,8 +286,13 @@ class BaselineComparison {
       add_setting("tolerance", main_band(policy_for_case(old_, case_name_), was).tolerance,
                   main_band(policy_for_case(new_, case_name_), is).tolerance, format_percent);
     }
-    for (const char* key : method_keys) {
+    if (fact(was.method, "timer") == fact(is.method, "timer")) {
+      add_setting("floor", main_band(new_, was).floor, main_band(new_, is).floor,
+                  format_duration_setting);
+    }
+    for (const std::string key : method_keys) {
       if (fact(was.method, key) == fact(is.method, key)) continue;
+      if (key == "input" && was.method.count(key) == 0) continue;  // It only became known.
       method_changes_[{key, fact(was.method, key), fact(is.method, key)}].push_back(case_name_);
     }
     if (before.note != after.note) add(Effect::neutral, "note changed", before.note, after.note);
@@ -351,6 +356,7 @@ std::string content_of(const BaselineCase& entry) {
                                  exact(held.ratio),
                                  exact(held.tolerance),
                                  exact(held.clock_hz),
+                                 exact(held.step),
                                  held.better ? name_of(*held.better) : "",
                                  entry.note};
   for (const auto& [name, value] : held.metrics) parts.push_back(name + "=" + exact(value));

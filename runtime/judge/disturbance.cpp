@@ -1,5 +1,7 @@
 #include "judge/disturbance.hpp"
 
+#include <algorithm>
+
 #include "judge/gated_value.hpp"
 
 namespace perfband {
@@ -27,11 +29,26 @@ std::optional<reason::Disturbance> disturbance_in(const Reading& reading,
   if (!before || !before->median || !before->clock_hz) return std::nullopt;
   const Band band = main_band(basis.policy, basis.committed.value_or(*before));
   const double at_old_clock = *now.median * *now.clock_hz / *before->clock_hz;
-  if (locate(*before->median, *now.median, band) != Position::worse ||
-      locate(*before->median, at_old_clock, band) == Position::worse) {
-    return std::nullopt;
+  const Position as_measured = locate(*before->median, *now.median, band);
+  const Position at_one_clock = locate(*before->median, at_old_clock, band);
+  if (as_measured == at_one_clock) return std::nullopt;
+  const reason::Cycles own{*now.median, *now.clock_hz};
+  const reason::Cycles other{*before->median, *before->clock_hz};
+  if (as_measured == Position::worse) return reason::ClockFell{own, other};
+  // Discarding only the pairs that look slower would leave those that look faster.
+  if (as_measured == Position::better && is_paired) {
+    return reason::PartnersClockFell{own, other, at_one_clock == Position::worse};
   }
-  return reason::ClockFell{{*now.median, *now.clock_hz}, {*before->median, *before->clock_hz}};
+  return std::nullopt;
+}
+
+bool is_lasting_gain_in_clock(const std::vector<std::optional<reason::Disturbance>>& discards) {
+  constexpr std::size_t fewest_rounds = 3;
+  const auto is_gain = [](const std::optional<reason::Disturbance>& discard) {
+    const auto* clocks = discard ? std::get_if<reason::PartnersClockFell>(&*discard) : nullptr;
+    return clocks != nullptr && !clocks->hides_slowdown;
+  };
+  return discards.size() >= fewest_rounds && std::all_of(discards.begin(), discards.end(), is_gain);
 }
 
 }  // namespace perfband

@@ -5,6 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "model/baseline.hpp"
 
 namespace perfband {
 namespace {
@@ -12,10 +13,12 @@ namespace {
 // A loop that the compiler removed reports 0, or a time like this.
 constexpr double least_real_seconds = 1e-13;
 
-// A median from samples and one that the program reported differ by less than a sample.
-bool are_alike_statistics(const std::string& before, const std::string& after) {
+bool are_alike(const std::string& key, const std::string& before, const std::string& after) {
+  if (before == after) return true;
+  if (key == "timer" || key == "cache") return false;
+  // A median from samples and one that the program reported differ by less than a sample.
   return before.empty() || after.empty() ||
-         (ends_with(before, "median") && ends_with(after, "median"));
+         (key == "statistic" && ends_with(before, "median") && ends_with(after, "median"));
 }
 
 }  // namespace
@@ -31,6 +34,7 @@ Expectation expectation_of(const Case& measured) {
   expected.better = measured.better;
   expected.metrics = measured.metrics;
   expected.method = measured.method;
+  expected.step = measured.step;
   expected.clock_hz = measured.clock_hz;
   expected.breakdown = measured.breakdown;
   return expected;
@@ -102,11 +106,10 @@ std::optional<reason::Flaw> mismatch_of(const Expectation& before, const Expecta
   if (const Better was = main_band(policy, before).better; was != main_band(policy, now).better) {
     return reason::OtherDirection{was};
   }
-  for (const std::string key : {"timer", "cache", "statistic"}) {
+  for (const std::string key : method_keys) {
     const std::string was = fact(before.method, key);
     const std::string is = fact(now.method, key);
-    if (was == is || (key == "statistic" && are_alike_statistics(was, is))) continue;
-    return reason::OtherMethod{key, was, is};
+    if (!are_alike(key, was, is)) return reason::OtherMethod{key, was, is};
   }
   return std::nullopt;
 }

@@ -89,6 +89,12 @@ std::vector<GatedValue> gated_values(const Situation& situation, const CaseBasis
   const Case& latest = readings.as_built.back()->candidate;
   Expectation shape = expectation_of(latest);
   if (basis.committed) shape.tolerance = basis.committed->tolerance;
+  // A coarser timer widens the band only once a review has seen it.
+  if (basis.committed) {
+    shape.step = std::min(shape.step, basis.committed->step);
+  } else if (readings.are_paired) {
+    shape.step = std::min(shape.step, readings.as_built.back()->partner->step);
+  }
   std::vector<GatedValue> values;
   const Band main = main_band(basis.policy, shape);
   if (latest.median) values.push_back({"", latest.unit, main});

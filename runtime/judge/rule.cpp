@@ -29,8 +29,7 @@ Policy policy_in_force(const Situation& situation, const Case& measured) {
   if (situation.is_recording()) return policy;
   for (const auto& [profile, reviewed] : reviewed_policies(situation)) {
     if (!(*reviewed == situation.policy)) {
-      policy = stricter(policy, policy_for_case(*reviewed, measured.name),
-                        fact(measured.method, "timer"));
+      policy = stricter(policy, policy_for_case(*reviewed, measured.name), measured.step);
     }
     // No update can declare that a metric is gone, so a change that drops one could never pass.
     if (!profile.empty()) continue;

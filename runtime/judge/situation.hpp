@@ -56,6 +56,13 @@ enum class Likeness {
   doubtful,   ///< They may share something that the change altered.
 };
 
+/// What is known of the device that a GPU test runs on.
+enum class DeviceKind {
+  card,
+  software,  ///< A driver that runs on the host's processor.
+  unnamed,   ///< Only PERFBAND_GPU_PROFILE says that it is a card.
+};
+
 struct OtherRelease {
   std::string profile;
   Baseline baseline;
@@ -65,15 +72,15 @@ struct OtherRelease {
 struct Situation {
   TestKind kind = TestKind::unknown;
   Policy policy;     ///< CMake's.
-  Facts built_with;  ///< Build type, compiler, driver and call.
+  Facts built_with;  ///< Build type, compiler, device, driver and call.
   double budget = 0;
   Purpose purpose = Purpose::check;
   Skips skips = Skips::pass;
   bool is_keepable = false;  ///< An update keeps its program as a reference.
 
   std::string profile;
-  std::string software_driver;  ///< The device of a GPU test, if it is no card.
-  std::string absent_folder;    ///< The profile's folder, if it does not exist.
+  DeviceKind device = DeviceKind::card;
+  std::string absent_folder;  ///< The profile's folder, if it does not exist.
   std::optional<Baseline> baseline;
   bool is_origin =
       false;  ///< In an update: the baseline's figures were measured from this program.

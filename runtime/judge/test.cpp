@@ -104,7 +104,7 @@ void note_unused_patterns(const Policy& policy, TestJudgement& judged) {
 void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJudgement& judged) {
   if (!evidence.chosen) note_unused_patterns(situation.policy, judged);
   Reasons& reasons = judged.reasons;
-  for (const std::string key : {"driver", "compiler"}) {
+  for (const std::string key : {"device", "driver", "compiler"}) {
     if (!situation.baseline || situation.purpose == Purpose::record_anew) break;
     const std::string before = fact(situation.baseline->measured_with, key);
     const std::string now = fact(situation.built_with, key);
@@ -116,6 +116,13 @@ void add_remarks(const Situation& situation, const TestEvidence& evidence, TestJ
       const reason::FactChanged change{key, before, now};
       reasons.push_back(is_other_release ? Reason(reason::UnrecordedCompiler{change}) : change);
     }
+  }
+  if (situation.device == DeviceKind::unnamed && situation.is_recording()) {
+    reasons.emplace_back(reason::DeviceUnconfirmed{situation.profile});
+  }
+  if (situation.kind == TestKind::host && !evidence.named_device.empty() &&
+      evidence.named_device != cpu_device) {
+    reasons.emplace_back(reason::DeviceOfHostTest{evidence.named_device});
   }
   const bool has_partner = judged.against > Against::baseline;
   if (has_partner && situation.likeness == Likeness::identical && !fails(judged.verdict, false)) {
@@ -152,11 +159,18 @@ TestJudgement judge_skipped(const Situation& situation, Reason obstacle) {
 
 std::optional<Reason> baseline_obstacle(const Situation& situation) {
   // Where a card's driver is broken, both sides of a pair fall back alike, and would pass.
-  if (!situation.software_driver.empty() && !situation.has_profile()) {
-    return reason::UnrecordedSoftware{situation.software_driver, situation.profile};
+  if (situation.device == DeviceKind::software && !situation.has_profile()) {
+    return reason::UnrecordedSoftware{fact(situation.built_with, "device"), situation.profile};
+  }
+  if (situation.device == DeviceKind::unnamed && !situation.has_profile()) {
+    return reason::UnrecordedDevice{situation.profile};
   }
   if (!situation.baseline || situation.purpose == Purpose::record_anew) return std::nullopt;
   const Facts& recorded = situation.baseline->measured_with;
+  if (situation.device == DeviceKind::unnamed &&
+      recorded.count("device") + recorded.count("driver") != 0) {
+    return reason::DeviceGone{situation.profile};
+  }
   const std::string build_type = fact(situation.built_with, "build_type");
   if (build_type_conflict(recorded, build_type).empty()) return std::nullopt;
   return reason::OtherBuildType{fact(recorded, "build_type"), build_type};

@@ -14,7 +14,8 @@ struct TestEvidence {
   std::vector<std::string> partner_names{};  ///< All that the partner's program has.
   NameFilter chosen{};                       ///< PERFBAND_CASES, if it is set.
   bool has_filter = false;
-  double crowding = 0;  ///< The share of the cores that other programs took.
+  std::string named_device{};  ///< In its results.
+  double crowding = 0;         ///< The share of the cores that other programs took.
 };
 
 struct TestJudgement {

@@ -49,8 +49,10 @@ std::string gpu_profile(const Gpu& gpu) {
   return chosen_profile("PERFBAND_GPU_PROFILE", profile_slug(gpu.name));
 }
 
-std::string device_profile(const OwnDevice& device) {
-  if (!device.is_software) return gpu_profile({device.name, "", device.driver});
+std::string device_profile(const DeviceAnswer& found) {
+  if (found.gpu) return gpu_profile(*found.gpu);
+  const OwnDevice& device = found.own.value();
+  if (device.kind != DeviceKind::software) return gpu_profile({device.name, "", device.driver});
   // What follows in brackets is the version of its compiler.
   return profile_slug(device.name.substr(0, device.name.find(" ("))) + "-on-" + host_profile();
 }

@@ -15,7 +15,7 @@ std::string profile_slug(const std::string& text);
 std::string host_profile();
 std::string gpu_profile(const Gpu& gpu);
 /// A software driver's is never a card's: "llvmpipe-on-<the host's profile>".
-std::string device_profile(const OwnDevice& device);
+std::string device_profile(const DeviceAnswer& found);
 /// `compiler` is "nvcc-13.0" from a binary, or "NVIDIA 13.0.88" from CMake.
 std::string static_profile(const std::string& compiler);
 

@@ -30,6 +30,22 @@ bool has_placeholder(const std::vector<std::string>& words) {
                      [](const std::string& word) { return contains(word, output_placeholder); });
 }
 
+// ONNX Runtime adds the time to the name that it is given, and TensorBoard's handler makes a
+// folder.
+Path only_file_from(const Path& stem, const Process& process) {
+  std::vector<Path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(stem.parent_path())) {
+    if (entry.is_regular_file() && starts_with(entry.path().native(), stem.native())) {
+      files.push_back(entry.path());
+    }
+  }
+  if (files.size() > 1) {
+    process.fail(fmt::format("wrote {} traces; let it write one, or give each a test of its own",
+                             files.size()));
+  }
+  return files.empty() ? stem : files[0];
+}
+
 }  // namespace
 
 Program::Program(TestSpec spec)
@@ -42,6 +58,8 @@ Program::Program(TestSpec spec)
 Program Program::alike(TestSpec spec) const {
   spec.timeout = spec_.timeout;
   Program other(std::move(spec));
+  other.device_ = device_;
+  other.recorded_names_ = recorded_names_;
   if (chosen_) other.narrow_to(chosen_);
   return other;
 }
@@ -114,6 +132,12 @@ void Program::narrow_to(const NameFilter& chosen) {
   }
 }
 
+void Program::keep_names_of(const Baseline& baseline) {
+  std::set<std::string> names;
+  for (const auto& entry : baseline.cases) names.insert(entry.first);
+  recorded_names_ = std::make_shared<const std::set<std::string>>(std::move(names));
+}
+
 // Several processes come from a script or a launcher, and the first run shows them.
 ResultSlot Program::result_slot() const {
   const bool counts = std::exchange(is_first_run_, false) && !spec_.is_built;
@@ -133,22 +157,68 @@ Measurement Program::run_for(double seconds) const {
 }
 
 Measurement Program::read(const Path& file, const std::string& name) const {
-  return read_measurement(file, format_, name, {spec_.csv_unit, spec_.csv_inputs, on_gpu()});
+  return read_measurement(file, format_, name, {spec_.csv_unit, spec_.csv_inputs});
 }
 
-// Catch2 says why it failed only in its result file.
-void Program::fail_with_its_errors(const Process& process, const Path& output) const {
-  std::string what = process.describe_end();
+// Catch2 says why it failed, or that it only skipped, in its result file alone.
+void Program::require_good_end(const Process& process, const Path& output) const {
+  if (process.exit_status() == 0) return;
+  std::vector<Case> cases;
   try {
-    for (const Case& item : read(output, "").cases) {
-      if (item.status != Status::error) continue;
-      what += fmt::format(" ({}: {})", item.name, item.message);
-      break;
-    }
+    cases = read(output, "").cases;
   } catch (const Error&) {
     // A program that failed need not have finished its file.
   }
-  process.fail(what);
+  const auto first_that = [&](Status status) {
+    return std::find_if(cases.begin(), cases.end(),
+                        [&](const Case& item) { return item.status == status; });
+  };
+  if (const auto failed = first_that(Status::error); failed != cases.end()) {
+    process.fail(fmt::format("{} ({}: {})", process.describe_end(), failed->name, failed->message));
+  }
+  if (process.exit_status() != format_.status_after_skips ||
+      first_that(Status::skipped) == cases.end()) {
+    process.fail(process.describe_end());
+  }
+}
+
+void Program::name_and_choose(std::vector<Case>& cases) const {
+  const bool runner_chooses = !uses_flags_ || format_.chooser == Format::Chooser::runner;
+  const NameFilter chosen = name_filter(runner_chooses ? spec_.filter : "", "FILTER");
+  const auto is_known_by_former_name = [&](const Case& item) {
+    const std::string& former = item.former_name;
+    const std::string family = spec_.policy.reference + "/";
+    return !former.empty() && ((recorded_names_ && recorded_names_->count(former) != 0) ||
+                               (chosen(former) && !chosen(item.name)) ||
+                               (starts_with(former, family) && !starts_with(item.name, family)));
+  };
+  if (std::any_of(cases.begin(), cases.end(), is_known_by_former_name)) {
+    for (Case& item : cases) {
+      if (!item.former_name.empty()) item.name = item.former_name;
+    }
+  }
+  cases.erase(std::remove_if(cases.begin(), cases.end(),
+                             [&](const Case& item) { return !chosen(item.name); }),
+              cases.end());
+  for (Case& item : cases) item.name = present_name(item.name);
+}
+
+void Program::require_expected_device(Measurement& measurement) const {
+  bool has_figure = false;
+  for (Case& item : measurement.cases) {
+    if (item.status == Status::ok && !item.cpu_sign.empty()) {
+      item.status = Status::error;
+      item.median.reset();
+      item.message =
+          fmt::format("it ran on the CPU ({}); make it use the GPU, or remove {} from the test",
+                      item.cpu_sign, spec_.has_own_device ? "OWN_DEVICE" : "GPU");
+    }
+    has_figure = has_figure || item.status == Status::ok;
+  }
+  const std::string named = fact(measurement.context, "device");
+  if (!has_figure || !device_ || named == *device_) return;
+  throw RunFailure("it ran on {}, but the test began on {}; a test has one device's baselines",
+                   device_or_none(named), device_or_none(*device_));
 }
 
 Footprint Program::watch() const { return watch(ResultSlot(ResultSlot::Writes::ignored)); }
@@ -173,7 +243,7 @@ Footprint Program::watch(const ResultSlot& slot) const {
 
 Measurement Program::collect(Process& process, const ResultSlot& slot) const {
   process.wait();
-  if (process.exit_status() != 0) fail_with_its_errors(process, slot.file());
+  require_good_end(process, slot.file());
   refuse_leftover_processes();
   // One process may well write it again and again, which only a watched run can tell.
   if (slot.was_rewritten()) {
@@ -185,7 +255,8 @@ Measurement Program::collect(Process& process, const ResultSlot& slot) const {
     }
   }
 
-  const Path output = slot.file();
+  const Path output =
+      format_.output == Format::Output::stem ? only_file_from(slot.file(), process) : slot.file();
   const bool printed = !names_output_ && !std::filesystem::exists(output);
   const Path file = printed ? process.output_file() : output;
   if (!std::filesystem::exists(file) || std::filesystem::is_empty(file)) {
@@ -198,14 +269,8 @@ Measurement Program::collect(Process& process, const ResultSlot& slot) const {
   } catch (const Error& error) {
     throw RunFailure("the benchmark gave unusable {} results: {}", spec_.format, error.what());
   }
-  if (!uses_flags_ || format_.chooser == Format::Chooser::runner) {
-    const NameFilter chosen = name_filter(spec_.filter, "FILTER");
-    auto& cases = measurement.cases;
-    cases.erase(std::remove_if(cases.begin(), cases.end(),
-                               [&](const Case& item) { return !chosen(item.name); }),
-                cases.end());
-  }
-  for (Case& item : measurement.cases) item.name = present_name(item.name);
+  name_and_choose(measurement.cases);
+  if (on_gpu()) require_expected_device(measurement);
   if (!spec_.states_direction) {
     refuse_rates(measurement, "HIGHER_IS_BETTER or LOWER_IS_BETTER to add_perf_test");
   }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/name_filter.hpp"
 #include "formats/formats.hpp"
 #include "measure/fresh_copy.hpp"
+#include "model/baseline.hpp"
 #include "os/footprint.hpp"
 #include "os/process.hpp"
 #include "os/result_slot.hpp"
@@ -35,6 +38,12 @@ class Program {
   /// references. Other programs still run all theirs.
   void narrow_to(const NameFilter& chosen);
 
+  /// From now on, results that name any other device, or none, are a failure.
+  void expect_device(std::optional<std::string> name) { device_ = std::move(name); }
+
+  /// Cases keep the names that an earlier release gave them, if the baseline has those.
+  void keep_names_of(const Baseline& baseline);
+
   /// The same program, run from new files in which its code is shifted.
   [[nodiscard]] Program run_from(std::shared_ptr<const FreshCopy> copy) const;
   [[nodiscard]] bool is_shifted() const { return copy_ && copy_->is_shifted(); }
@@ -59,7 +68,9 @@ class Program {
  private:
   [[nodiscard]] Measurement read(const Path& file, const std::string& name) const;
   [[nodiscard]] Footprint watch(const ResultSlot& slot) const;
-  [[noreturn]] void fail_with_its_errors(const Process& process, const Path& output) const;
+  void require_good_end(const Process& process, const Path& output) const;
+  void name_and_choose(std::vector<Case>& cases) const;
+  void require_expected_device(Measurement& measurement) const;
 
   TestSpec spec_;
   Format format_;
@@ -67,10 +78,16 @@ class Program {
   bool names_output_;
   bool uses_flags_;
   NameFilter chosen_;
+  std::optional<std::string> device_;
+  std::shared_ptr<const std::set<std::string>> recorded_names_;
   std::shared_ptr<const FreshCopy> copy_;
   mutable bool is_first_run_ = true;
   std::vector<std::string> all_selectors_;  // Empty unless narrowed.
 };
+
+inline std::string device_or_none(const std::string& name) {
+  return name.empty() ? "a device that it does not name" : name;
+}
 
 /// Throws RunFailure if the programs that have ended left processes behind, after killing those.
 void refuse_leftover_processes();

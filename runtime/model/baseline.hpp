@@ -9,7 +9,7 @@
 namespace perfband {
 
 /// The keys of `measured_with` that make up a case's method.
-constexpr std::array<const char*, 3> method_keys{"timer", "cache", "statistic"};
+constexpr std::array<const char*, 4> method_keys{"timer", "cache", "statistic", "input"};
 
 /// Members that this release does not know, as JSON text, so that rewriting a file keeps them.
 using UnknownMembers = std::map<std::string, std::string>;

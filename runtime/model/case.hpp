@@ -42,9 +42,13 @@ struct Case {
   std::optional<double> tail;           ///< The samples' 95th percentile, which outlasts them.
   Metrics metrics;                      ///< A value that was not finite is NaN.
 
-  /// "timer", "cache" and "statistic": figures that differ in one of them cannot be compared.
+  /// "timer", "cache", "statistic" and "input": figures that differ in one cannot be compared.
   Facts method;
-  std::string selector;  ///< What the program's own filter calls this case, for reruns.
+  double step = 0;          ///< The smallest difference that its timer shows; 0 for a host's.
+  double last_digit = 0;    ///< The worth of the median's last digit, where its source rounded it.
+  std::string cpu_sign;     ///< What shows that an engine for GPUs ran it on the CPU.
+  std::string former_name;  ///< What earlier releases called it, if that differs.
+  std::string selector;     ///< What the program's own filter calls this case, for reruns.
 
   std::string disturbance;         ///< How the machine spoiled the figure; empty if it did not.
   std::optional<double> clock_hz;  ///< The GPU's clock while it was measured.
@@ -58,6 +62,9 @@ struct Case {
   /// Parameters and formatted figures that `perfband show` prints as extra columns.
   std::vector<std::pair<std::string, std::string>> columns;
 };
+
+/// The "device" of a Measurement whose every case has a `cpu_sign`.
+constexpr const char* cpu_device = "CPU";
 
 /// All that one process or file reported.
 struct Measurement {

@@ -32,7 +32,9 @@ struct GpuExplanation {
   };
   Call before_call;
   Call now_call;
-  bool is_cuda = true;
+  /// Which of NVIDIA's can show more.
+  enum class Profilers { unknown, timeline, cuda };
+  Profilers profilers = Profilers::cuda;
 };
 
 }  // namespace perfband

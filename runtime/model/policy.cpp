@@ -40,22 +40,6 @@ bool operator==(const Policy& left, const Policy& right) {
          left.ungated == right.ungated;
 }
 
-double timer_step(const std::string& timer) {
-  // "events-graph-100" times that many calls at once.
-  constexpr std::string_view graph = "-graph-";
-  if (const auto at = timer.find(graph); at != std::string::npos) {
-    const double calls = parse_number(timer.substr(at + graph.size())).value_or(1);
-    return timer_step(timer.substr(0, at)) / std::max(1.0, calls);
-  }
-  // Event times cluster on steps of 1.024 us, and one step has to stay inside.
-  if (starts_with(timer, "events")) return 1.1e-6;
-  // The other APIs may read that same clock, and tell nothing of its steps.
-  if (ends_with(timer, "-timestamps") || timer == "sycl-events") return 1.1e-6;
-  // CUPTI's steps are 32 ns, and a duration is the difference of two of them.
-  if (timer == "cupti") return 100e-9;
-  return 0;
-}
-
 Policy policy_for_case(Policy policy, const std::string& name) {
   const auto& rules = policy.case_tolerances;
   const auto rule = std::find_if(rules.begin(), rules.end(),
@@ -65,10 +49,9 @@ Policy policy_for_case(Policy policy, const std::string& name) {
   return policy;
 }
 
-Policy stricter(const Policy& configured, const Policy& committed, const std::string& timer) {
+Policy stricter(const Policy& configured, const Policy& committed, double step) {
   Policy result = committed;
   result.tolerance = std::min(configured.tolerance, committed.tolerance);
-  const double step = timer_step(timer);
   if (configured.floor.value_or(step) < committed.floor.value_or(step)) {
     result.floor = configured.floor;
   }
@@ -97,7 +80,7 @@ Policy stricter(const Policy& configured, const Policy& committed, const std::st
 Band main_band(const Policy& policy, const Expectation& expected) {
   const bool is_time = !expected.ratio && expected.unit == "s";
   return {expected.tolerance.value_or(policy.tolerance),
-          is_time ? policy.floor.value_or(timer_step(fact(expected.method, "timer"))) : 0,
+          is_time ? policy.floor.value_or(expected.step) : 0,
           expected.better.value_or(expected.unit == "s" ? Better::lower : policy.better)};
 }
 

@@ -63,6 +63,7 @@ struct Expectation {
   std::optional<double> ratio;
   Metrics metrics;
   Facts method;  ///< As Case::method.
+  double step = 0;
   std::optional<double> clock_hz;
   std::optional<Yardstick> yardstick;
   std::vector<Activity> breakdown;
@@ -78,14 +79,11 @@ bool operator==(const MetricRule& left, const MetricRule& right);
 bool operator==(const CaseTolerance& left, const CaseTolerance& right);
 bool operator==(const Policy& left, const Policy& right);
 
-/// The smallest difference that a timer can show; 0 for host timers.
-double timer_step(const std::string& timer);
-
 /// The policy as it applies to one case, with no patterns left.
 Policy policy_for_case(Policy policy, const std::string& name);
 
 /// The policy that applies while CMake's and the baseline's differ. Both are those for one case.
-Policy stricter(const Policy& configured, const Policy& committed, const std::string& timer);
+Policy stricter(const Policy& configured, const Policy& committed, double step);
 
 /// The band of a case's median or ratio, and of one of its gated metrics.
 Band main_band(const Policy& policy, const Expectation& expected);

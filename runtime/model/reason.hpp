@@ -69,11 +69,17 @@ struct ClockFell {
   Cycles now;
   Cycles before;
 };
+struct PartnersClockFell {
+  static constexpr auto code = "partners_clock_fell";
+  Cycles now;
+  Cycles before;
+  bool hides_slowdown = false;
+};
 struct GpuInUse {
   static constexpr auto code = "gpu_in_use";
   unsigned others = 0;
 };
-using Disturbance = std::variant<Said, ClockFell, GpuInUse>;
+using Disturbance = std::variant<Said, ClockFell, PartnersClockFell, GpuInUse>;
 
 // Of one case.
 struct Unpaired {
@@ -109,6 +115,12 @@ struct TooUnsteady {
 };
 struct SamplesOverlap {
   static constexpr auto code = "samples_overlap";
+};
+struct FewDigits {
+  static constexpr auto code = "few_digits";
+  std::string unit;
+  double last_digit = 0;
+  double share = 0;  ///< Of the figure.
 };
 struct NoisierThanBand {
   static constexpr auto code = "noisier_than_band";
@@ -277,6 +289,23 @@ struct UnrecordedSoftware {
   std::string driver;
   std::string profile;
 };
+/// Of a test whose results name no device.
+struct UnrecordedDevice {
+  static constexpr auto code = "unrecorded_device";
+  std::string profile;
+};
+struct DeviceGone {
+  static constexpr auto code = "device_gone";
+  std::string profile;
+};
+struct DeviceUnconfirmed {
+  static constexpr auto code = "device_unconfirmed";
+  std::string profile;
+};
+struct DeviceOfHostTest {
+  static constexpr auto code = "device_of_host_test";
+  std::string device;
+};
 struct OtherBuildType {
   static constexpr auto code = "other_build_type";
   std::string recorded;
@@ -431,7 +460,8 @@ using Reason = std::variant<
     reason::Doubt, reason::ReferenceDropped, reason::SharedGpu, reason::UnusedPattern,
     reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline,
     reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns,
-    reason::UnrecordedCompiler, reason::ArchitectureDropped>;
+    reason::UnrecordedCompiler, reason::ArchitectureDropped, reason::UnrecordedDevice,
+    reason::DeviceGone, reason::DeviceUnconfirmed, reason::DeviceOfHostTest, reason::FewDigits>;
 using Reasons = std::vector<Reason>;
 
 const char* code_of(const Reason& why);

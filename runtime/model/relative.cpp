@@ -108,6 +108,7 @@ Case References::divide(Case measured, const Case* reference) const {
   if (reference->status != Status::ok) return refuse("gave no figure: " + reference->message);
   if (reference->unit != measured.unit) return refuse("has another unit");
   if (!(reference->median > 0) || !(measured.median > 0)) return refuse("or the case measured 0");
+  measured.last_digit /= *reference->median;
   measured.median = *measured.median / *reference->median;
   for (double& sample : measured.samples) sample /= *reference->median;
   measured.unit = "x";

@@ -33,7 +33,7 @@ bool write_all(int file, std::string_view content) {
 
 }  // namespace
 
-std::string read_file(const Path& path, std::uintmax_t limit) {
+std::uintmax_t require_size_within(const Path& path, std::uintmax_t limit) {
   std::error_code error;
   const auto size = std::filesystem::file_size(path, error);
   if (error) throw Error("{}: cannot be read as a file: {}", path.string(), error.message());
@@ -41,6 +41,11 @@ std::string read_file(const Path& path, std::uintmax_t limit) {
     throw Error("{}: {} MiB is past the limit of {} MiB; split it into several tests",
                 path.string(), size / mebibyte, limit / mebibyte);
   }
+  return size;
+}
+
+std::string read_file(const Path& path, std::uintmax_t limit) {
+  const std::uintmax_t size = require_size_within(path, limit);
   std::string content;
   try {
     content.resize(size);
@@ -52,6 +57,14 @@ std::string read_file(const Path& path, std::uintmax_t limit) {
     throw Error("{}: cannot be read: {}", path.string(), std::strerror(errno));
   }
   return content;
+}
+
+std::string read_head(const Path& path, std::size_t bytes) {
+  std::string head(bytes, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(head.data(), static_cast<std::streamsize>(bytes));
+  head.resize(static_cast<std::size_t>(file.gcount()));
+  return head;
 }
 
 std::string read_tail(const Path& path, std::size_t bytes) {

@@ -12,10 +12,14 @@ namespace perfband {
 constexpr std::uintmax_t mebibyte = std::uintmax_t{1} << 20;
 constexpr std::uintmax_t max_input_bytes = 512 * mebibyte;
 
+/// Returns the size. Throws Error for anything but a regular file within the limit.
+std::uintmax_t require_size_within(const Path& path, std::uintmax_t limit);
+
 /// Throws Error for anything but a readable regular file within the limit.
 std::string read_file(const Path& path, std::uintmax_t limit = max_input_bytes);
 
-/// Up to `bytes` from the end of a file; "" if it cannot be read.
+/// Up to `bytes` from the start or the end of a file; "" if it cannot be read.
+std::string read_head(const Path& path, std::size_t bytes);
 std::string read_tail(const Path& path, std::size_t bytes);
 
 /// A hidden name for this process's use, which is never taken for a baseline or a result.

@@ -67,6 +67,12 @@ std::string memory_of(pid_t pid, std::uint64_t address, std::size_t size, bool i
   return is_text ? bytes.substr(0, bytes.find('\0')) : bytes;
 }
 
+std::uint64_t word_at(pid_t pid, std::uint64_t address) {
+  std::uint64_t word = 0;
+  memory_of(pid, address, sizeof word, false).copy(reinterpret_cast<char*>(&word), sizeof word);
+  return word;
+}
+
 Path link_of(pid_t pid, const std::string& name) {
   std::error_code ignored;
   return std::filesystem::read_symlink(fmt::format("/proc/{}/{}", pid, name), ignored);
@@ -174,9 +180,9 @@ class Watcher {
       case SYS_creat:
         return on_file(pid, WatchEvent::replaced, plain(0));
       case SYS_rename:
+      case SYS_link:
+      case SYS_symlink:
         return on_file(pid, WatchEvent::replaced, plain(1));
-      case SYS_renameat:
-        return on_file(pid, WatchEvent::replaced, at(2));
       case SYS_stat:
       case SYS_lstat:
       case SYS_access:
@@ -186,9 +192,17 @@ class Watcher {
       case SYS_openat:
         return on_open(pid, at(0), words[2]);
       case 437:  // openat2, whose flags lie behind a pointer
-        return on_open(pid, at(0), O_RDONLY);
+        return on_open(pid, at(0), word_at(pid, words[2]));
+#ifdef SYS_renameat  // aarch64 has this, and none of the calls above.
+      case SYS_renameat:
+#endif
       case SYS_renameat2:
+      case SYS_linkat:
         return on_file(pid, WatchEvent::replaced, at(2));
+      case SYS_symlinkat:
+        return on_file(pid, WatchEvent::replaced, at(1));
+      case SYS_truncate:
+        return on_file(pid, WatchEvent::wrote, plain(0));
       case SYS_newfstatat:
       case SYS_statx:
       case SYS_faccessat:

@@ -48,16 +48,15 @@ std::optional<Commit> recording_commit(const Repository& repository, const Path&
   return std::nullopt;
 }
 
-// For a test whose program chooses its device: that device's profile, or "" if it has none.
-std::optional<std::string> own_profile(const TestTree& tree, const ListedTest& test) {
-  if (test.kind != TestKind::gpu) return std::nullopt;
+// "" for a test that has no device here, or that times nothing.
+std::string profile_of_machine(const TestTree& tree, const ListedTest& test) {
+  if (test.kind != TestKind::gpu) return test.kind == TestKind::host ? host_profile() : "";
   const TestSpec spec = tree.spec(test.name);
-  if (!spec.has_own_device) return std::nullopt;
   if (!spec.skip_reason.empty()) return "";
   try {
     const Reservation reservation(TestKind::host);
-    const auto device = ask_for_device(Program(with_own_environment(spec, spec))).device;
-    return device ? device_profile(*device) : "";
+    const DeviceAnswer found = find_device(Program(with_own_environment(spec, spec)));
+    return found.gpu || found.own ? device_profile(found) : "";
   } catch (const RunFailure&) {
     return "";  // The test's own run will say why.
   }
@@ -72,14 +71,11 @@ std::vector<RecordingCommit> recording_commits(const TestTree& tree, const NameF
         "this clone is shallow, so the commit that recorded the baselines may be missing; run "
         "`git fetch --unshallow`, or name a revision");
   }
-  std::map<TestKind, std::string> profiles{{TestKind::host, host_profile()}};
-  if (const auto gpu = probe_gpu().gpu) profiles[TestKind::gpu] = gpu_profile(*gpu);
-
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> by_date;
   std::vector<std::string> unrecorded;
   for (const ListedTest& test : tree.manifest().tests) {
     if (!chosen(test.name)) continue;
-    const std::string machine = own_profile(tree, test).value_or(profiles[test.kind]);
+    const std::string machine = profile_of_machine(tree, test);
     std::optional<Commit> commit;
     if (!machine.empty()) {
       const std::string profile = timed_profile(tree.spec(test.name), machine, Purpose::check);
@@ -91,7 +87,7 @@ std::vector<RecordingCommit> recording_commits(const TestTree& tree, const NameF
     throw Error(
         "no commit holds timings for this machine ({}); build update-baselines and commit them, or "
         "name a revision such as main",
-        profiles[TestKind::host]);
+        host_profile());
   }
   std::vector<RecordingCommit> commits;
   commits.reserve(by_date.size());

@@ -117,8 +117,9 @@ std::string explanation_text(const GpuExplanation& explanation, const std::strin
     return std::vector{command(explanation.before_call, "\"$OLDPWD/" + partner + "\""),
                        command(explanation.now_call, "\"$OLDPWD/now\"")};
   };
+  if (explanation.profilers == GpuExplanation::Profilers::unknown) return text;
   text += listed("For a timeline of each side, in Nsight Systems:", commands("nsys profile -o"));
-  if (!explanation.is_cuda) return text;
+  if (explanation.profilers != GpuExplanation::Profilers::cuda) return text;
   return text +
          listed("For each kernel's counters, in Nsight Compute:", commands("ncu --set full -o"));
 }

@@ -106,6 +106,10 @@ class Words {
     return fmt::format("the time rose only because the clock fell: {}, against {}",
                        (*this)(why.now), (*this)(why.before));
   }
+  std::string operator()(const reason::PartnersClockFell& why) const {
+    return fmt::format("it was faster only because the other side's clock fell: {}, against {}",
+                       (*this)(why.now), (*this)(why.before));
+  }
   std::string operator()(const reason::GpuInUse& why) const {
     return (why.others == 1 ? "another process is"
                             : fmt::format("{} other processes are", why.others)) +
@@ -299,6 +303,38 @@ class Words {
         "it runs on the software driver {} and not on a GPU; if that is meant, build "
         "update-baselines to record the profile {}",
         why.driver, why.profile);
+  }
+  std::string operator()(const reason::UnrecordedDevice& why) const {
+    return fmt::format(
+        "its results name no device, so only recorded figures could show that it ran on a GPU; "
+        "build update-baselines to record the profile {}",
+        why.profile);
+  }
+  std::string operator()(const reason::DeviceGone& why) const {
+    return fmt::format(
+        "it needs a GPU: a driver or its results named one when {} was recorded, and none does "
+        "now; check the driver, or update with PERFBAND_FORCE=1",
+        why.profile);
+  }
+  std::string operator()(const reason::DeviceUnconfirmed& why) const {
+    return fmt::format(
+        "its results name no device, so check that it really ran on {} before you commit these "
+        "figures",
+        why.profile);
+  }
+  std::string operator()(const reason::DeviceOfHostTest& why) const {
+    return fmt::format(
+        "its results name the device {}, but its baselines are the host's; add OWN_DEVICE to keep "
+        "them for each card",
+        why.device);
+  }
+  std::string operator()(const reason::FewDigits& why) const {
+    return fmt::format(
+        "its figure is rounded to {}, which is {:.0f}% of it and coarser than the band; make the "
+        "benchmark write more digits",
+        why.unit == "s" ? format_duration_setting(why.last_digit)
+                        : fmt::format("{:g} {}", why.last_digit, why.unit),
+        100 * why.share);
   }
   std::string operator()(const reason::OtherBuildType& why) const {
     return build_type_conflict({{"build_type", why.recorded}}, why.now) +

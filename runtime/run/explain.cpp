@@ -60,10 +60,12 @@ GpuExplanation::Call call_by_hand(const Program& program, const Path& output) {
   return {join(set_up, " "), join(launch.command, " ")};
 }
 
-GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name, const Path& folder) {
+GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name, const Path& folder,
+                              const DeviceAnswer& device) {
   // What the profiled programs write there is of no use, but they need a place for it.
   std::filesystem::remove_all(folder);
   std::filesystem::create_directories(folder);
+  using Profilers = GpuExplanation::Profilers;
   const Program& before = *sides.partner();
   const Program& now = sides.candidate();
   return {case_named(name, before.run({}, 1)),
@@ -71,7 +73,9 @@ GpuExplanation compare_on_gpu(const Sides& sides, const std::string& name, const
           changed_kernels(before.spec().command.back(), now.spec().command.back()),
           call_by_hand(before, folder / "before"),
           call_by_hand(now, folder / "now"),
-          !now.spec().has_own_device};
+          device.gpu                    ? Profilers::cuda
+          : device.own->is_from_results ? Profilers::unknown
+                                        : Profilers::timeline};
 }
 
 }  // namespace
@@ -103,8 +107,9 @@ std::string explain_case(const TestTree& tree, const std::string& test, std::str
   const std::string partner = prepared.base.spec ? "base" : "reference";
   const std::string text =
       prepared.spec.kind == TestKind::gpu
-          ? explanation_text(compare_on_gpu(sides, name, tree.root() / "perfband" / "explain"),
-                             partner)
+          ? explanation_text(
+                compare_on_gpu(sides, name, tree.root() / "perfband" / "explain", prepared.device),
+                partner)
           : explanation_text(profile_sides(sides, name), partner);
   return fmt::format("{} in {}\n{}", printable(name), test, text);
 }

@@ -47,21 +47,21 @@ std::optional<Reason> PreparedTest::claim_machine() {
   // A program that chooses its device cannot be pointed at one of several, so it gets them all.
   reservation_.emplace(spec.has_own_device ? TestKind::host : spec.kind);
   program.emplace(with_own_environment(spec, spec));
-  if (spec.has_own_device) {
-    const DeviceAnswer answer = ask_for_device(*program);
-    if (!answer.device) return reason::NoGpu{answer.absence};
-    own_device_ = answer.device;
-    expect_device(*own_device_);
-    if (own_device_->is_software) situation.software_driver = own_device_->name;
-    situation.built_with["driver"] = own_device_->driver;
-  } else if (spec.kind == TestKind::gpu) {
-    const GpuProbe probe = probe_gpu();
-    if (!probe.gpu) return reason::NoGpu{probe.absence};
-    gpu = probe.gpu;
-    situation.built_with["driver"] = gpu->driver;
+  if (spec.kind == TestKind::gpu) {
+    device = find_device(*program);
+    if (!device.gpu && !device.own) return reason::NoGpu{device.absence};
+    adopt_device();
   }
   heed_device_debug();
   return std::nullopt;
+}
+
+void PreparedTest::adopt_device() {
+  const OwnDevice used = device.own ? *device.own : OwnDevice{device.gpu->name, device.gpu->driver};
+  if (device.own) expect_device(used, *program);
+  situation.device = used.kind;
+  if (!used.name.empty()) situation.built_with["device"] = used.name;
+  if (!used.driver.empty()) situation.built_with["driver"] = used.driver;
 }
 
 void PreparedTest::find_base() {
@@ -95,15 +95,14 @@ std::optional<Reason> PreparedTest::load_profile(const std::string& profile) {
 }
 
 std::optional<Reason> PreparedTest::load_timed_profile() {
-  situation.profile = own_device_ ? device_profile(*own_device_)
-                      : gpu       ? gpu_profile(*gpu)
-                                  : host_profile();
+  situation.profile = spec.kind == TestKind::gpu ? device_profile(device) : host_profile();
   return load_profile(timed_profile(spec, situation.profile, situation.purpose));
 }
 
 Sides PreparedTest::pair_up() {
   forget_inherited_flags();
   if (!settings_.cases.empty()) program->narrow_to(name_filter(settings_.cases, "PERFBAND_CASES"));
+  if (situation.baseline) program->keep_names_of(*situation.baseline);
   partner = find_partner();
   if (partner) situation.likeness = partner->likeness;
   if (const auto& baseline = situation.baseline; baseline && situation.is_recording() && !partner) {
@@ -114,7 +113,7 @@ Sides PreparedTest::pair_up() {
   Sides sides(program->alike(program->spec()),
               partner ? std::optional(program->alike(partner->call)) : std::nullopt);
   sides.are_identical = situation.likeness == Likeness::identical;
-  if (own_device_) match_devices(*own_device_, sides);
+  if (device.own) match_devices(*device.own, sides);
   return sides;
 }
 

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "cards/device.hpp"
 #include "measure/own_device.hpp"
 #include "measure/reservation.hpp"
 #include "measure/sampler.hpp"
@@ -37,12 +36,13 @@ class PreparedTest {
   Reasons remarks;
   Counterpart base;
   std::optional<Program> program;
-  std::optional<Gpu> gpu;
+  DeviceAnswer device;
   std::optional<ChosenReference> reference;
   std::optional<PartnerProgram> partner;
 
  private:
   void find_base();
+  void adopt_device();
   void heed_device_debug();
   std::optional<PartnerProgram> find_partner();
   PartnerProgram program_of_base(bool is_rebuild);
@@ -50,7 +50,6 @@ class PreparedTest {
   const TestTree& tree_;
   const RunSettings& settings_;
   std::optional<Reservation> reservation_;
-  std::optional<OwnDevice> own_device_;
 };
 
 }  // namespace perfband

@@ -1,5 +1,6 @@
 #include "run/run_test.hpp"
 
+#include <memory>
 #include <utility>
 
 #include "base/text.hpp"
@@ -91,7 +92,7 @@ class TestRun {
       return judge_skipped(situation_, *obstacle);
     Sides sides = test_.pair_up();
     TestJudgement judged = judge_test(situation_, measure(sides));
-    if (test_.gpu && sides.partner() && judged.verdict == Verdict::regressed) {
+    if (test_.device.gpu && sides.partner() && judged.verdict == Verdict::regressed) {
       for (auto& line :
            changed_kernels(test_.partner->call.command.back(), test_.spec.command.back())) {
         test_.remarks.emplace_back(reason::Said{std::move(line)});
@@ -113,6 +114,8 @@ class TestRun {
     TestEvidence evidence{time_cases(sides, chosen_, situation_, hooks())};
     evidence.crowding = crowding(others_cpu_seconds() - others_before, monotonic_seconds() - start,
                                  allowed_cores().size());
+    evidence.named_device = fact(sides.context, "device");
+    if (test_.device.gpu) refuse_other_vendor(*test_.device.gpu, evidence.named_device);
     if (sides.partner()) add_remarks(test_.partner->remarks);
     add_remarks(sides.remarks);
     evidence.partner_names = std::move(sides.partner_names);
@@ -122,8 +125,8 @@ class TestRun {
   }
 
   [[nodiscard]] RoundHooks hooks() const {
-    const auto watch = [this] {
-      return test_.gpu ? std::optional(GpuWatch(*test_.gpu)) : std::nullopt;
+    const auto watch = [&gpu = test_.device.gpu, seen = std::make_shared<Sightings>()] {
+      return gpu ? std::optional(GpuWatch(*gpu, *seen)) : std::nullopt;
     };
     const auto progress = [this](int rounds, std::size_t open, std::size_t all) {
       progress_(fmt::format("round {}, {} of {} still open", rounds, open, count_of(all, "case")));

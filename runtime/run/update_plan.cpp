@@ -76,7 +76,10 @@ void share_method(Baseline& baseline) {
     const auto most = std::max_element(uses.begin(), uses.end(),
                                        [](auto& a, auto& b) { return a.second < b.second; });
     baseline.measured_with.erase(key);
-    if (most != uses.end() && !most->first.empty()) baseline.measured_with[key] = most->first;
+    if (most == uses.end() || most->first.empty() || (most->second == 1 && uses.size() > 2)) {
+      continue;
+    }
+    baseline.measured_with[key] = most->first;
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "git/repository.hpp"
 #include "store/encoding.hpp"
+#include "store/implied_step.hpp"
 
 namespace perfband {
 namespace {
@@ -96,6 +97,8 @@ BaselineCase read_baseline_case(const Node& node, const Facts& shared) {
     const std::string value = own && own->find(key) ? own->text_at(key) : fact(shared, key);
     if (!value.empty()) expected.method[key] = value;
   }
+  const auto step = node.find("step");
+  expected.step = step ? step->parse(parse_duration) : implied_step(fact(expected.method, "timer"));
   if (const auto megahertz = node.number_at("clock_mhz")) expected.clock_hz = *megahertz * 1e6;
   if (const auto yardstick = node.find("yardstick")) {
     expected.yardstick = {(*yardstick)["from"].parse(parse_duration),
@@ -116,7 +119,7 @@ BaselineCase read_baseline_case(const Node& node, const Facts& shared) {
   entry.note = node.text_at("note");
   entry.unknown =
       unknown_members(node, {"median", "unit", "ratio", "metrics", "measured_with", "clock_mhz",
-                             "yardstick", "breakdown", "tolerance", "better", "note"});
+                             "step", "yardstick", "breakdown", "tolerance", "better", "note"});
   return entry;
 }
 

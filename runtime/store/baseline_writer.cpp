@@ -3,6 +3,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "store/encoding.hpp"
+#include "store/implied_step.hpp"
 
 namespace perfband {
 namespace {
@@ -131,6 +132,10 @@ std::string baseline_case_text(const BaselineCase& entry, const Facts& shared) {
     if (own != fact(shared, key)) method.text(key, own);
   }
   object.object("measured_with", method).keep(entry.unknown);
+  // Stating an implied step would change the digests and seals that earlier releases stored.
+  if (!same_number(expected.step, implied_step(fact(expected.method, "timer")))) {
+    object.text("step", format_duration_setting(expected.step));
+  }
   if (expected.clock_hz) object.json("clock_mhz", fmt::format("{:.0f}", *expected.clock_hz / 1e6));
   if (const auto& yardstick = expected.yardstick) {
     object.object("yardstick", InlineObject()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 CHECK = Path(__file__).resolve().parents[2] / "ci" / "gpu-check"
 GROUPS = (("accuracy", "attribution", "cache", "graphs", "refusals", "records"), ("turns",),
-          ("gate",), ("turn-lengths",), ("sharing",))
+          ("reference",), ("sharing",), ("gate",), ("turn-lengths",))
 FLUSHES_A_BATCH = 4
 # Seconds. A turn and a batch are the harness's own times, and the rest are guesses.
 COSTS = {"turns": 0.012, "batches": 0.06, "allocations": 0.001, "nvml calls": 0.001}
@@ -27,8 +27,7 @@ def count_calls(build: Path, steps: tuple[str, ...]) -> Counter[str]:
         command = [str(CHECK), str(scratch / "output"), f"--reuse={build}", "--seconds=3000"]
         done = subprocess.run(command + [f"--step={step}" for step in steps], env=env,
                               capture_output=True, text=True)
-        # A step that broke off made too few calls. The time a case is this machine's, and no fault.
-        if any("| FAILED" in row and "time a case" not in row for row in done.stdout.splitlines()):
+        if done.returncode != 0:  # A step that broke off made too few calls.
             raise SystemExit(done.stdout)
         total: Counter[str] = Counter()
         for line in (scratch / "counts").read_text(encoding="utf-8").splitlines():

@@ -24,5 +24,14 @@ inline void script_stamps(std::uint64_t* stamps) {
   const std::uint64_t last = bits == 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;
   stamps[0] = last - 50;  // So the counter wraps in each sample.
   stamps[1] = (has_fault("backwards") ? stamps[0] - ticks : stamps[0] + ticks) & last;
+  static int bodies = 0;
+  if (work_was_recorded && ++bodies % std::stoi(script("every", "1")) == 0) {
+    if (has_fault("zeros")) stamps[0] = stamps[1] = 0;
+    if (has_fault("equal")) stamps[1] = stamps[0];
+  }
+  if (has_fault("rounded")) {
+    stamps[0] = 65536;
+    stamps[1] = (stamps[0] + ticks) & ~std::uint64_t{65535};
+  }
   work_was_recorded = false;
 }

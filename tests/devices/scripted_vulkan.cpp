@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <stdexcept>
 #include <string_view>
 
 #include "script.hpp"
@@ -36,12 +37,30 @@ VkResult wait_idle(VkDevice device) {
   return work_was_recorded && has_fault("lost") ? VK_ERROR_DEVICE_LOST : result;
 }
 
+// The body may be recorded only once a barrier has followed the latest timestamp.
+bool is_ordered = false;
+
+void write_timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQueryPool pool,
+                     std::uint32_t query) {
+  is_ordered = false;
+  vkCmdWriteTimestamp(commands, stage, pool, query);
+}
+
+template <typename... Rest>
+void add_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                 Rest... rest) {
+  is_ordered = (from & to & VK_PIPELINE_STAGE_ALL_COMMANDS_BIT) != 0;
+  vkCmdPipelineBarrier(commands, from, to, rest...);
+}
+
 PFN_vkVoidFunction get_proc_address(VkInstance instance, const char* text) {
   const auto plain = [](auto function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };
   const std::string_view name = text;
   if (name == "vkGetPhysicalDeviceProperties") return plain(get_properties);
   if (name == "vkGetPhysicalDeviceQueueFamilyProperties") return plain(get_families);
   if (name == "vkGetQueryPoolResults") return plain(get_stamps);
+  if (name == "vkCmdWriteTimestamp") return plain(write_timestamp);
+  if (name == "vkCmdPipelineBarrier") return plain(PFN_vkCmdPipelineBarrier{add_barrier});
   if (name == "vkDeviceWaitIdle") return plain(wait_idle);
   return vkGetInstanceProcAddr(instance, text);
 }
@@ -60,6 +79,7 @@ void product(benchmark::State& state) {
   options.check = [&] { return work.is_right() && set_ups == calls; };
   const auto body = [&](VkCommandBuffer commands) {
     ++calls;
+    if (!is_ordered) throw std::logic_error("no barrier follows the first timestamp");
     work_was_recorded = !has_fault("empty");
     if (work_was_recorded && !has_fault("wrong")) work.run(commands);
   };

@@ -61,6 +61,18 @@ class EachApi:
             with self.subTest(fault):
                 self.assertIn(message, self.by_hand(fault=fault).get("error_message", ""))
 
+    def test_a_rare_bad_pair_of_timestamps_spoils_nothing(self):
+        for fault in ("zeros", "equal"):
+            self.assertAlmostEqual(self.by_hand(fault=fault, every=3)["real_time"], 20000)
+        self.assertIn("timestamps of 0", self.by_hand(fault="zeros")["error_message"])
+
+    def test_rounded_timestamps_are_refused_or_widen_the_floor(self):
+        self.assertIn("timestamp_quantization", self.by_hand(fault="rounded")["error_message"])
+        project = self.start(fault="rounded", ticks=4000000)
+        self.assert_passes(project.update())
+        case = project.baseline("t", project.result("t")["profile"])["cases"]["product/n:8"]
+        self.assertEqual(case["step"], "68.8128 us")
+
     def test_the_real_kernel_is_measured_from_a_project_of_its_own(self):
         project = self.project
         shutil.copytree(SOURCE / "perf_tests/devices", project.source / "devices")
@@ -171,10 +183,17 @@ class Projects(ProjectTest):
     def test_an_api_that_is_not_installed_is_a_skip(self):
         project = self.project
         shutil.copytree(SOURCE / "perf_tests/devices", project.source / "devices")
-        project.cmake_lists("add_subdirectory(devices)", "CXX")
+        project.write("kernel.cu", "")
+        project.cmake_lists("add_subdirectory(devices)\n"
+                            "add_perf_test(NAME cuda SOURCES kernel.cu)\n"
+                            "target_compile_definitions(perf_webgpu_product PRIVATE SHADER=1)\n"
+                            "target_compile_options(perf_cuda PRIVATE --use_fast_math)\n"
+                            "add_perf_test(NAME registers KERNELS_OF perf_cuda)", "CXX")
         project.configure("-DPERFBAND_VULKAN_LIBRARY=OFF", "-DPERFBAND_WEBGPU_LIBRARY=OFF",
                           "-DPERFBAND_CUDA=OFF")
         self.assert_passes(project.build(), "no work to do")
         causes = ("install libvulkan-dev", "webgpu.h or its library", "is not icpx")
         self.assert_passes(project.ctest("-L", "gpu"), *causes)
-        self.assert_fails(project.ctest(PERFBAND_STRICT=1), "3 tests failed out of 3")
+        self.assert_fails(project.ctest(PERFBAND_STRICT=1), "5 tests failed out of 5")
+        self.assert_passes(project.ctest("-L", "static"), "PERFBAND_CUDA is OFF")
+        project.build("--target", "perf_webgpu_product")

@@ -82,6 +82,21 @@ class CardState(FakeGpuTest):
         self.assert_fails(self.project.update(FAKE_CUDA_SCALE=1.5, FAKE_NVML_REASONS=0x20))
         self.assertEqual(self.project.baseline("gpu", PROFILE), baseline)
 
+    def test_a_busy_neighbour_is_seen_whatever_ids_a_container_gives(self):
+        self.recorded(SPIN)
+        # NVML's samples lag, so a stranger shows only in a round that lasts over a second.
+        slow = {"FAKE_CUDA_START_UP": 1.05}
+        for env in ({"FAKE_NVML_OUTSIDERS": 1},
+                    {"FAKE_NVML_OTHERS": 1, "FAKE_NVML_SAMPLE_IDS": 5000}):
+            self.assert_fails(self.project.ctest(**slow, **env), "another process is using the GPU")
+        # Its own earlier rounds, an idle process, a desktop and an MPS server are no strangers.
+        for index, env in enumerate(({"FAKE_NVML_IDLE": 1, "FAKE_NVML_SAMPLE_IDS": 5000},
+                                     {"FAKE_NVML_DESKTOP": 1}, {"FAKE_CUDA_FAULT": "mps"})):
+            card = self.shared_card(f"card{index}")
+            for _ in range(2):
+                self.assert_passes(self.project.ctest(**slow, **card, **env))
+                self.assertEqual(len(self.project.result("gpu")["cases"][0]["gpu_rounds"]), 1)
+
     def test_throttled_rounds_are_retried(self):
         self.recorded(SPIN, "BUDGET 60")
         card = self.shared_card()

@@ -15,10 +15,20 @@ class Timing(FakeGpuTest):
         self.assertEqual(found, {
             "workload/several_kinds": (1004002, 1004002, 1004002, 4),
             "workload/overlapping_streams": (1001000, 1001000, 2002000, 2),
+            "workload/non_blocking/0": (505000, 505000, 505000, 5),
+            "workload/non_blocking/1": (505000, 505000, 505000, 5),
             "workload/graph": (303000, 303000, 303000, 3),
             "workload/driver_launch": (101000, 101000, 101000, 1),
             "workload/synchronising": (202000, 206000, 202000, 2),
             "workload/with_set_up": (101000, 101000, 101000, 1)})
+
+    def test_a_stream_that_escapes_the_hold_is_timed_without_it(self):
+        records = self.project.root / "records.jsonl"
+        self.rows("^workload/non_blocking/", PERFBAND_CUDA_RECORDS=records)
+        found = [(any("hold_stream" in work["name"] for work in batch["work"]),
+                  any("non-blocking stream" in note for note in batch["notes"]))
+                 for batch in map(json.loads, records.read_text().splitlines())]
+        self.assertEqual(found, [(False, True), (True, False)])
 
     def test_outliers_do_not_move_the_median(self):
         for timer, nanoseconds in (("cupti", 11000), ("events", 13000)):
@@ -98,6 +108,16 @@ class Timing(FakeGpuTest):
             "typed<std::pair<int, int>, 1 << 4>/layout:column/m:1/n:64": [8, 16, 0, 1, 64]})
         self.assertIn("no axis of numbers named 'size'",
                       self.row("wrong_axis/n:1")["error_message"])
+
+    def test_shapes_vary_together_and_cross_the_other_axes(self):
+        found = {name: [row[key] for key in ("density", "M", "N", "batch")]
+                 for name, row in self.rows("^shaped/").items()}
+        self.assertEqual(found, {
+            f"shaped/density:{density}/M:{m}/N:{n}/batch:{batch}": [density, m, n, batch]
+            for density in (0.1, 1) for m, n in ((64, 8), (128, 32)) for batch in (2, 8)})
+
+    def test_a_check_says_where_the_values_differ(self):
+        self.assertIn("[1] is 5 and not 2", self.row("wrong_values")["error_message"])
 
     def test_sampling_stops_at_the_count_or_the_cap(self):
         found = [(row["set_ups"], row["bodies"], row["checked"])

@@ -2,6 +2,7 @@
 #include <cuda.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -86,7 +87,10 @@ std::vector<Context> contexts() {
   for (const auto& entry : std::filesystem::directory_iterator(setting("FAKE_CUDA_STATE"))) {
     const int file = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC);
     const auto pid = static_cast<unsigned>(std::stoul(entry.path().filename()));
-    found.push_back({own_pid + pid, flock(file, LOCK_SH | LOCK_NB) != 0, entry.file_size() > 0});
+    struct stat status {};
+    fstat(file, &status);
+    found.push_back({own_pid + pid, flock(file, LOCK_SH | LOCK_NB) != 0, status.st_size > 0,
+                     status.st_mtim.tv_sec * 1'000'000ULL + status.st_mtim.tv_nsec / 1000});
     close(file);
   }
   return found;

@@ -20,6 +20,9 @@
 //   FAKE_NVML_REASONS=0x20    the reasons for a lowered clock, once a process has a context
 //   FAKE_NVML_HOT_ROUNDS=2    ...but only for this many of the first processes
 //   FAKE_NVML_OTHERS=1        busy processes on card 0; under MPS, other clients
+//   FAKE_NVML_OUTSIDERS=1     busy ones that only the samples show, as from another container
+//   FAKE_NVML_DESKTOP=1       busy graphics programs
+//   FAKE_NVML_SAMPLE_IDS=5000 added to the ids in the samples, as where those are the host's
 //   FAKE_NVML_IDLE=1          idle ones
 //   FAKE_NVML_LATE=1          ones that are idle until a benchmark has had a context
 //   FAKE_NVML_VISITORS=1      ones that are there only while a benchmark has a context
@@ -113,6 +116,7 @@ struct Context {
   unsigned pid;  ///< As in a container, it is none that the process could know.
   bool live;
   bool worked;
+  unsigned long long began = 0;  ///< Its work, in microseconds since 1970.
 };
 /// Of all the processes that have used the card.
 std::vector<Context> contexts();

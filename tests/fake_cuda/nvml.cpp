@@ -1,5 +1,6 @@
 // NVML, with the structs and statuses of nvml.h. A device's handle is its Card's address.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <vector>
 
@@ -131,6 +132,12 @@ int nvmlDeviceGetMPSComputeRunningProcesses_v3(Card* device, unsigned* room, Pro
   return list(fault("mps") ? clients(device) : std::vector<ProcessInfo>(), room, entries);
 }
 
+int nvmlDeviceGetGraphicsRunningProcesses_v3(Card*, unsigned* room, ProcessInfo* entries) {
+  std::vector<ProcessInfo> found;
+  add(found, 600, number("FAKE_NVML_DESKTOP", 0));
+  return list(found, room, entries);
+}
+
 int nvmlSystemGetProcessName(unsigned pid, char* name, unsigned size) {
   std::snprintf(name, size, "%s", pid == mps_server ? "/usr/bin/nvidia-cuda-mps-server" : "python");
   return 0;
@@ -138,16 +145,23 @@ int nvmlSystemGetProcessName(unsigned pid, char* name, unsigned size) {
 
 // Only processes that did some work are listed. Under MPS, all work counts as the server's.
 int nvmlDeviceGetProcessUtilization(Card* device, UtilizationSample* entries, unsigned* room,
-                                    unsigned long long) {
+                                    unsigned long long since) {
   if (device->mig || device == &parent_of_instances) return nvml_not_supported;
   std::vector<UtilizationSample> found;
   for (const Context& context : contexts()) {
-    if (context.worked) found.push_back({context.pid});
+    if (context.worked && (context.live || context.began >= since)) found.push_back({context.pid});
   }
   if (device == cards().data()) {
-    if (!found.empty()) add(found, 300, number("FAKE_NVML_LATE", 0));
+    if (!contexts().empty()) add(found, 300, number("FAKE_NVML_LATE", 0));
     add(found, 100, number("FAKE_NVML_OTHERS", 0));
+    add(found, 500, number("FAKE_NVML_OUTSIDERS", 0));
+    add(found, 600, number("FAKE_NVML_DESKTOP", 0));
   }
+  for (UtilizationSample& sample : found) {
+    sample.pid += static_cast<unsigned>(number("FAKE_NVML_SAMPLE_IDS", 0));
+  }
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  if (std::chrono::microseconds(since) > now) found.clear();
   if (found.empty()) return nvml_not_found;
   return list(fault("mps") ? std::vector<UtilizationSample>{{mps_server}} : found, room, entries);
 }

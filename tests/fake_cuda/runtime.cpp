@@ -19,6 +19,7 @@ namespace fake {
 namespace {
 
 constexpr std::uint64_t event_ns = 2000;
+constexpr std::uint64_t hold_ns = 5000;
 constexpr unsigned launch_queue_size = 1024;
 constexpr std::size_t memory_bytes = std::size_t{1} << 30;
 
@@ -55,8 +56,9 @@ CUstream_st& resolve(cudaStream_t stream) {
   return stream == nullptr || stream == cudaStreamLegacy ? default_stream : *stream;
 }
 
-// All streams here are blocking ones: they wait for the default stream, and it for them.
+// Blocking streams wait for the default stream, and it for them.
 std::uint64_t next_start(const CUstream_st& stream) {
+  if (!stream.is_blocking) return std::max(host_time, stream.free_at);
   const std::uint64_t others = &stream == &default_stream ? idle_at : default_stream.free_at;
   return std::max({host_time, stream.free_at, others});
 }
@@ -155,7 +157,7 @@ cudaError_t launch(Api api, const void* function, dim3 grid, dim3 block, void** 
   if (std::strstr(symbol, "hold_stream") != nullptr) {
     auto* const latch = *static_cast<perfband::cuda::detail::Latch**>(arguments[0]);
     if (mapped_memory.count(latch) == 0) sticky_error = cudaErrorIllegalAddress;
-    const cudaError_t status = submit(api, stream, {Operation::Kind::kernel, symbol, 1});
+    const cudaError_t status = submit(api, stream, {Operation::Kind::kernel, symbol, hold_ns});
     held_latch = latch;
     return status;
   }
@@ -285,6 +287,11 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
   count("streams");
   return give(stream, new CUstream_st{++stream_count});
+}
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  const cudaError_t status = cudaStreamCreate(stream);
+  (*stream)->is_blocking = flags != cudaStreamNonBlocking;
+  return status;
 }
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {

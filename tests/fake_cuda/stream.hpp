@@ -17,6 +17,7 @@ struct CUstream_st {
   std::uint64_t free_at = 0;
   CUgraph_st* capture = nullptr;
   bool persists = false;
+  bool is_blocking = true;
   unsigned long long context = fake::context_id();
 };
 

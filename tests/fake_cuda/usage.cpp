@@ -119,6 +119,19 @@ void typed(benchmark::State& state) {
   plain(state);
 }
 
+void shaped(benchmark::State& state) {
+  for (const char* name : {"M", "N", "batch"})
+    state.counters[name] = static_cast<double>(perfband::axis_number(state, name));
+  state.counters["density"] = perfband::axis_float(state, "density");
+  plain(state);
+}
+
+void wrong_values(benchmark::State& state) {
+  Options options;
+  options.check = [] { return perfband::require_close(std::vector{1, 5}, std::vector{1, 2}); };
+  measure(state, short_spin, options);
+}
+
 void wrong_axis(benchmark::State& state) { perfband::axis_number(state, "size"); }
 
 struct Cublas {};
@@ -230,6 +243,11 @@ PERFBAND_CUDA_TYPED_FAMILY(typed, PERFBAND_TYPES(char, std::pair<int, int>),
     .axis("n", {64});
 PERFBAND_CUDA_TYPED_FAMILY(gemm, PERFBAND_TYPES(float, short), PERFBAND_TYPES(Naive, Warp, Cublas))
     .axis("n", {64, 256});
+PERFBAND_CUDA_FAMILY(shaped)
+    .shapes({"M", "N"}, {{64, 8}, {128, 32}})
+    .float_axis("density", {0.1, 1})
+    .axis("batch", perfband::powers_of_two(1, 4, 2));
+PERFBAND_CUDA_BENCHMARK(wrong_values);
 PERFBAND_CUDA_FAMILY(wrong_axis).axis("n", {1});
 PERFBAND_CUDA_BENCHMARK(twice)->Name("misuse/twice");
 PERFBAND_CUDA_BENCHMARK(never)->Name("misuse/never");

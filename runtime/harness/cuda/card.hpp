@@ -191,12 +191,7 @@ class Monitor {
   [[nodiscard]] unsigned count_busy(const std::vector<Process>& among,
                                     std::chrono::system_clock::time_point since) const {
     if (among.empty()) return 0;
-    const auto microseconds = static_cast<unsigned long long>(
-        std::chrono::duration_cast<std::chrono::microseconds>(since.time_since_epoch()).count());
-    const auto samples = ask<UtilizationSample>([&](unsigned* count, UtilizationSample* entries) {
-      return nvml().call("nvmlDeviceGetProcessUtilization", instance_, entries, count,
-                         microseconds);
-    });
+    const auto samples = samples_since(since);
     const auto is_busy = [&](const Process& process) {
       const auto shows_work = [&](const UtilizationSample& sample) {
         return sample.pid == process.pid && sample.sm + sample.memory > 0;
@@ -205,6 +200,32 @@ class Monitor {
              std::any_of(samples->begin(), samples->end(), shows_work);
     };
     return static_cast<unsigned>(std::count_if(among.begin(), among.end(), is_busy));
+  }
+
+  /// The processes that NVML saw computing since then, perfband's own included. In a container it
+  /// samples some that it does not list, and some drivers number the two sets differently.
+  [[nodiscard]] std::set<unsigned> seen_computing(
+      std::chrono::system_clock::time_point since) const {
+    constexpr unsigned least_percent = 10;  // A desktop outside the container takes less.
+    std::set<unsigned> pids;
+    for (const auto& sample : samples_since(since).value_or(std::vector<UtilizationSample>())) {
+      // Real drivers also give empty and garbled samples.
+      if (sample.pid != 0 && sample.sm >= least_percent && sample.sm <= 100)
+        pids.insert(sample.pid);
+    }
+    if (pids.empty()) return pids;
+    for (const ProcessInfo& info :
+         list("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::vector<ProcessInfo>())) {
+      pids.erase(info.pid);
+    }
+    return pids;
+  }
+
+  [[nodiscard]] bool lists_mps_server() const {
+    const auto direct =
+        list("nvmlDeviceGetComputeRunningProcesses_v3").value_or(std::vector<ProcessInfo>());
+    return std::any_of(direct.begin(), direct.end(),
+                       [](const ProcessInfo& info) { return is_mps_server(info.pid); });
   }
 
   /// Such as "580.65.06"; "" if unknown.
@@ -263,6 +284,16 @@ class Monitor {
   [[nodiscard]] std::optional<std::vector<ProcessInfo>> list(const char* function) const {
     return ask<ProcessInfo>([&](unsigned* count, ProcessInfo* entries) {
       return nvml().call(function, instance_, count, entries);
+    });
+  }
+
+  [[nodiscard]] std::optional<std::vector<UtilizationSample>> samples_since(
+      std::chrono::system_clock::time_point since) const {
+    const auto microseconds = static_cast<unsigned long long>(
+        std::chrono::duration_cast<std::chrono::microseconds>(since.time_since_epoch()).count());
+    return ask<UtilizationSample>([&](unsigned* count, UtilizationSample* entries) {
+      return nvml().call("nvmlDeviceGetProcessUtilization", instance_, entries, count,
+                         microseconds);
     });
   }
 

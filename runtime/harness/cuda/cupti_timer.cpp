@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "../loop/lost_samples.hpp"
 #include "timer.hpp"
 
 namespace perfband::cuda::detail {
@@ -230,8 +231,10 @@ const char* release_warning() {
 
 class CuptiTimer final : public Timer {
  public:
-  CuptiTimer(const Workbench& bench, double enqueue_seconds)
-      : bench_(bench), patience_seconds_(std::min(1e-3 + 2 * enqueue_seconds, 0.05)) {
+  CuptiTimer(const Workbench& bench, double enqueue_seconds, bool holds)
+      : bench_(bench),
+        patience_seconds_(std::min(1e-3 + 2 * enqueue_seconds, 0.05)),
+        may_hold_(holds) {
     collect_trace();
   }
 
@@ -254,7 +257,12 @@ class CuptiTimer final : public Timer {
   void finish(harness::Batch& batch) override {
     trace_ = collect_trace();
     batch.timing = summarise(trace_, samples_);
-    if (!holds() && batch.timing.launches > 1) {
+    if (may_hold_ && escapes_hold(trace_, samples_)) throw harness::SampleAgain();
+    if (!may_hold_) {
+      batch.notes.emplace_back(
+          "the body uses a non-blocking stream, so it was timed without the hold, and the host's "
+          "speed can count; make that stream wait for an event of the given one");
+    } else if (!holds() && batch.timing.launches > 1) {
       batch.notes.emplace_back(
           "the body waits for the GPU or fills its queue, so overlap and gpu_span depend on the "
           "host's speed");
@@ -266,10 +274,11 @@ class CuptiTimer final : public Timer {
 
  private:
   // Fewer in a row may be pauses of the host.
-  [[nodiscard]] bool holds() const { return failed_holds_ < 3; }
+  [[nodiscard]] bool holds() const { return may_hold_ && failed_holds_ < 3; }
 
   const Workbench& bench_;
   double patience_seconds_;
+  bool may_hold_;
   int failed_holds_ = 0;
   Tag between_samples_{untimed_tag};
   std::size_t samples_ = 0;
@@ -313,8 +322,9 @@ void attach_cupti() {
   if (!failure.empty()) throw std::runtime_error(failure);
 }
 
-std::unique_ptr<Timer> make_cupti_timer(const Workbench& bench, double enqueue_seconds) {
-  return std::make_unique<CuptiTimer>(bench, enqueue_seconds);
+std::unique_ptr<Timer> make_cupti_timer(const Workbench& bench, double enqueue_seconds,
+                                        bool holds) {
+  return std::make_unique<CuptiTimer>(bench, enqueue_seconds, holds);
 }
 
 bool runs_traced_work(const std::function<void()>& action) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "../loop/loop.hpp"
+#include "../loop/timer_steps.hpp"
 #include "captured_graph.hpp"
 #include "card.hpp"
 #include "perfband/cuda.hpp"
@@ -150,7 +151,7 @@ class CudaBackend final : public harness::Backend {
 
   void begin_batch() override {
     timer_.reset();
-    timer_ = timer_name_ == "cupti" ? make_cupti_timer(bench_, enqueue_seconds_)
+    timer_ = timer_name_ == "cupti" ? make_cupti_timer(bench_, enqueue_seconds_, can_be_held_)
                                     : make_event_timer(bench_, timer_name_ == "events");
   }
 
@@ -165,6 +166,9 @@ class CudaBackend final : public harness::Backend {
     if (!harness::is_under_runner()) describe_sharing(batch.state);
     try {
       timer->finish(batch);
+    } catch (const harness::SampleAgain&) {
+      can_be_held_ = false;
+      throw;
     } catch (const std::runtime_error&) {
       keep_records(batch, *timer);  // Refused records are those that one most wants to see.
       throw;
@@ -179,12 +183,13 @@ class CudaBackend final : public harness::Backend {
 
   [[nodiscard]] harness::Method describe_method() const {
     const int calls = options_.graph_calls;
-    return {card::device_name(0),
-            timer_name_ + (calls > 0 ? "-graph-" + std::to_string(calls) : ""),
-            rotates()                       ? "rotating"
-            : options_.cache == Cache::cold ? "cold"
-                                            : "warm",
-            peak_bandwidth()};
+    return {
+        card::device_name(0), timer_name_ + (calls > 0 ? "-graph-" + std::to_string(calls) : ""),
+        rotates()                       ? "rotating"
+        : options_.cache == Cache::cold ? "cold"
+                                        : "warm",
+        (timer_name_ == "cupti" ? harness::cupti_step : harness::event_step) / std::max(1, calls),
+        peak_bandwidth()};
   }
 
   void call_body() const {
@@ -240,6 +245,7 @@ class CudaBackend final : public harness::Backend {
   harness::Method method_ = describe_method();
   GraphExec graph_{nullptr, cudaGraphExecDestroy};
   double enqueue_seconds_ = 0;
+  bool can_be_held_ = true;
   std::vector<CardReading> readings_;
   std::unique_ptr<Timer> timer_;
 };

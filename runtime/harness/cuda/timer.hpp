@@ -25,8 +25,9 @@ class Timer {
 
 /// Starts tracing for the rest of the process. Graphs instantiated earlier would be missed.
 void attach_cupti();
-/// `enqueue_seconds` is about how long the host takes to enqueue a sample.
-std::unique_ptr<Timer> make_cupti_timer(const Workbench& bench, double enqueue_seconds);
+/// `enqueue_seconds` is about how long the host takes to enqueue a sample. With `holds`, its
+/// finish() throws harness::SampleAgain if the body's work escaped the hold.
+std::unique_ptr<Timer> make_cupti_timer(const Workbench& bench, double enqueue_seconds, bool holds);
 /// Whether CUPTI saw the GPU do any work because of `action`.
 bool runs_traced_work(const std::function<void()>& action);
 

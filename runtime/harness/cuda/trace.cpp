@@ -171,6 +171,26 @@ Timing time_sample(const Sample& sample) {
 
 }  // namespace
 
+bool escapes_hold(const Trace& trace, std::size_t samples) {
+  // Real records overlap a little even on one stream.
+  constexpr std::uint64_t slack_ns = 1000;
+  std::vector<std::uint64_t> hold_ends;
+  for (const Work& work : trace.work) {
+    const bool is_hold =
+        tag_of(work, trace) == untimed_tag && work.name.find("hold_stream") != std::string::npos;
+    if (is_hold) hold_ends.push_back(work.end_ns);
+  }
+  std::sort(hold_ends.begin(), hold_ends.end());
+  // If holding was given up, it was the first samples that had it.
+  const std::vector<Sample> attributed = attribute(trace, samples);
+  std::size_t escaped = 0;
+  for (std::size_t index = 0; index < std::min(samples, hold_ends.size()); ++index) {
+    const Sample& sample = attributed[index];
+    if (!sample.empty() && sample.front()->start_ns + slack_ns < hold_ends[index]) ++escaped;
+  }
+  return 4 * escaped > samples;
+}
+
 Timing summarise(const Trace& trace, std::size_t samples) {
   const std::vector<Sample> attributed = attribute(trace, samples);
   const std::map<std::string, Share> first = shares_of(attributed.at(0));

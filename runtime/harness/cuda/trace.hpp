@@ -48,4 +48,8 @@ struct Trace {
 /// harness::LostSamples where another batch might.
 harness::Timing summarise(const Trace& trace, std::size_t samples);
 
+/// Whether the samples' work began while the kernel that was to hold it back was still spinning, as
+/// work on a non-blocking stream does.
+bool escapes_hold(const Trace& trace, std::size_t samples);
+
 }  // namespace perfband::cuda::detail

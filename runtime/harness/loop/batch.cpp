@@ -32,6 +32,7 @@ JsonMembers batch_members(const Batch& batch) {
           {"device", json_text(batch.method.device)},
           {"timer", json_text(batch.method.timer)},
           {"cache", json_text(batch.method.cache)},
+          {"step", json_number(batch.method.step)},
           {"samples", json_number(batch.samples)},
           {"start_up_seconds", json_number(batch.start_up_seconds)},
           {"card", json_state(batch.state)},

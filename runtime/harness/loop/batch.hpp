@@ -16,6 +16,7 @@ struct Method {
   std::string device;         ///< The name of the device that runs the body.
   std::string timer;          ///< One word, such as "cupti".
   std::string cache;          ///< "cold", "warm" or "rotating".
+  double step;                ///< See timer_steps.hpp.
   double peak_bandwidth = 0;  ///< In bytes a second; 0 if unknown.
 };
 
@@ -46,7 +47,7 @@ struct DeviceState {
 };
 
 struct Batch {
-  Method method;
+  Method method{};
   std::size_t samples = 0;
   Timing timing;
   DeviceState state;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <locale>
 #include <map>
 #include <memory>
 #include <set>
+#include <sstream>
 #include <stdexcept>
 
 namespace perfband {
@@ -16,6 +18,7 @@ struct Position {
   std::string name;
   std::map<std::string, std::string> texts{};
   std::vector<std::string> number_axes{};
+  std::map<std::string, double> floats{};
 };
 
 thread_local const Position* running_position = nullptr;
@@ -31,31 +34,73 @@ thread_local const Position* running_position = nullptr;
   refuse_family("the axis '" + axis + "' of " + family + " " + problem);
 }
 
-[[noreturn]] void refuse_axis(const std::string& name, const char* kind) {
+[[noreturn]] void refuse_axis(const std::string& name, const char* kind,
+                              const char* adder = "axis") {
   throw std::logic_error("this benchmark has no axis of " + std::string(kind) + " named '" + name +
-                         "'; add .axis(\"" + name + "\", {...}) to its family");
+                         "'; add ." + adder + "(\"" + name + "\", {...}) to its family");
 }
 
-template <typename Axes>
-void require_sound_axes(const std::string& family, const Axes& axes, std::set<std::string>& names) {
-  for (const auto& [name, values] : axes) {
-    const char* problem = nullptr;
-    if (values.empty()) problem = "has no values";
-    if (std::set(values.begin(), values.end()).size() < values.size()) problem = "repeats a value";
-    if (!names.insert(name).second) problem = "is given twice";
-    if (problem != nullptr) refuse_axis_of(family, name, problem);
+template <typename Values>
+void require_sound_axis(const std::string& family, const std::vector<std::string>& names,
+                        const Values& values, std::set<std::string>& taken) {
+  std::string shown;
+  const char* problem = names.empty() ? "has no name" : nullptr;
+  if (values.empty()) problem = "has no values";
+  if (std::set(values.begin(), values.end()).size() < values.size()) problem = "repeats a value";
+  for (const std::string& name : names) {
+    shown += (shown.empty() ? "" : ", ") + name;
+    if (!taken.insert(name).second) problem = "is given twice";
   }
+  if (problem != nullptr) refuse_axis_of(family, shown, problem);
 }
 
+// Fifteen digits give back any that were typed.
+std::string float_text(double number) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(15);
+  text << number;
+  return text.str();
+}
+
+std::vector<std::string> float_texts(const std::vector<double>& numbers) {
+  std::vector<std::string> texts(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), texts.begin(), float_text);
+  return texts;
+}
+
+// `numbers` is empty for an axis of texts.
 std::vector<Position> along(const std::vector<Position>& positions, const std::string& axis,
-                            const std::vector<std::string>& values) {
+                            const std::vector<std::string>& texts,
+                            const std::vector<double>& numbers = {}) {
   std::vector<Position> product;
   for (const Position& position : positions) {
-    for (const std::string& value : values) {
-      product.push_back(position);
-      product.back().name.append("/").append(axis).append(":").append(value);
-      product.back().texts[axis] = value;
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+      Position& added = product.emplace_back(position);
+      added.name.append("/").append(axis).append(":").append(texts[index]);
+      if (numbers.empty()) added.texts[axis] = texts[index];
+      if (!numbers.empty()) added.floats[axis] = numbers[index];
     }
+  }
+  return product;
+}
+
+// The first varies fastest, as in Google Benchmark's ArgsProduct().
+detail::Shapes product_of(const std::string& family, const std::vector<detail::Shapes>& axes) {
+  detail::Shapes product{{}, {{}}};
+  for (const detail::Shapes& axis : axes) {
+    product.names.insert(product.names.end(), axis.names.begin(), axis.names.end());
+    std::vector<std::vector<std::int64_t>> rows;
+    for (const auto& row : axis.rows) {
+      if (row.size() != axis.names.size()) {
+        refuse_axis_of(family, axis.names[0], "has a shape that lacks one number for each name");
+      }
+      for (const auto& earlier : product.rows) {
+        auto& joined = rows.emplace_back(earlier);
+        joined.insert(joined.end(), row.begin(), row.end());
+      }
+    }
+    product.rows = std::move(rows);
   }
   return product;
 }
@@ -77,6 +122,25 @@ std::int64_t axis_number(const benchmark::State& state, const std::string& name)
   const auto found = std::find(axes.begin(), axes.end(), name);
   if (found == axes.end()) refuse_axis(name, "numbers");
   return state.range(static_cast<std::size_t>(found - axes.begin()));
+}
+
+double axis_float(const benchmark::State& /*state*/, const std::string& name) {
+  if (running_position == nullptr || running_position->floats.count(name) == 0) {
+    refuse_axis(name, "floating-point numbers", "float_axis");
+  }
+  return running_position->floats.at(name);
+}
+
+std::vector<std::int64_t> powers_of_two(int first_exponent, int last_exponent, int step) {
+  if (first_exponent < 0 || last_exponent > 62 || first_exponent > last_exponent || step < 1) {
+    refuse_family(
+        "powers_of_two() takes rising exponents from 0 to 62, as in powers_of_two(10, 20)");
+  }
+  std::vector<std::int64_t> powers;
+  for (std::int64_t exponent = first_exponent; exponent <= last_exponent; exponent += step) {
+    powers.push_back(std::int64_t{1} << exponent);
+  }
+  return powers;
 }
 
 const std::string& axis_text(const benchmark::State& /*state*/, const std::string& name) {
@@ -113,7 +177,19 @@ Family::Family(RunCase run_case, std::string name, Function function)
     : run_case_(run_case), instances_{{std::move(name), std::move(function)}} {}
 
 Family& Family::axis(std::string name, std::vector<std::int64_t> numbers) {
-  number_axes_.emplace_back(std::move(name), std::move(numbers));
+  Shapes& axis = number_axes_.emplace_back(Shapes{{std::move(name)}, {}});
+  for (const std::int64_t number : numbers) axis.rows.push_back({number});
+  return *this;
+}
+
+Family& Family::float_axis(std::string name, std::vector<double> numbers) {
+  float_axes_.emplace_back(std::move(name), std::move(numbers));
+  return *this;
+}
+
+Family& Family::shapes(std::initializer_list<const char*> names,
+                       std::initializer_list<std::vector<std::int64_t>> rows) {
+  number_axes_.push_back({std::vector<std::string>(names.begin(), names.end()), rows});
   return *this;
 }
 
@@ -127,21 +203,27 @@ Family& Family::axis(std::string name, std::initializer_list<const char*> texts)
 }
 
 Registration::Registration(const Family& family) {
-  std::set<std::string> axis_names;
-  require_sound_axes(family.instances_.at(0).first, family.text_axes_, axis_names);
-  require_sound_axes(family.instances_.at(0).first, family.number_axes_, axis_names);
-  std::vector<std::string> number_axes;
-  std::vector<std::vector<std::int64_t>> numbers;
-  for (const auto& [axis, values] : family.number_axes_) {
-    number_axes.push_back(axis);
-    numbers.push_back(values);
+  const std::string& family_name = family.instances_.at(0).first;
+  std::set<std::string> taken;
+  for (const auto& [axis, texts] : family.text_axes_)
+    require_sound_axis(family_name, {axis}, texts, taken);
+  for (const auto& [axis, numbers] : family.float_axes_) {
+    require_sound_axis(family_name, {axis}, float_texts(numbers), taken);
   }
+  for (const Shapes& axis : family.number_axes_)
+    require_sound_axis(family_name, axis.names, axis.rows, taken);
+  const Shapes shapes = product_of(family_name, family.number_axes_);
   for (const auto& [name, function] : family.instances_) {
-    std::vector<Position> positions{{name, {}, number_axes}};
-    for (const auto& [axis, values] : family.text_axes_) positions = along(positions, axis, values);
+    std::vector<Position> positions{{name, {}, shapes.names}};
+    for (const auto& [axis, texts] : family.text_axes_) positions = along(positions, axis, texts);
+    for (const auto& [axis, numbers] : family.float_axes_) {
+      positions = along(positions, axis, float_texts(numbers), numbers);
+    }
     for (const Position& position : positions) {
       auto* added = register_case(family.run_case_, position.name, at_position(position, function));
-      if (!numbers.empty()) added->ArgNames(number_axes)->ArgsProduct(numbers);
+      if (shapes.names.empty()) continue;
+      added->ArgNames(shapes.names);
+      for (const auto& row : shapes.rows) added->Args(row);
     }
   }
 }

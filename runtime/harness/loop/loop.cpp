@@ -72,6 +72,8 @@ Batch sample_until_whole(Backend& backend, const Plan& plan, const Pace& pace) {
       Batch batch = sample_batch(backend, plan, pace);
       if (attempt > 1) batch.notes.emplace_back("the timer lost samples, so they were taken again");
       return batch;
+    } catch (const SampleAgain&) {
+      --attempt;
     } catch (const LostSamples& loss) {
       if (attempt < most_attempts) continue;
       throw std::runtime_error("in each of " + std::to_string(attempt) + " tries, " + loss.what());

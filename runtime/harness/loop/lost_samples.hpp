@@ -10,4 +10,7 @@ class LostSamples : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The back end has changed how it samples, which it may do once, and wants the batch again.
+class SampleAgain : public std::exception {};
+
 }  // namespace perfband::harness

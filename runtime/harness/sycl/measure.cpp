@@ -5,6 +5,7 @@
 
 #include "../loop/loop.hpp"
 #include "../loop/own_device.hpp"
+#include "../loop/timer_steps.hpp"
 #include "perfband/sycl.hpp"
 
 namespace perfband::sycl {
@@ -32,7 +33,9 @@ std::pair<std::uint64_t, std::uint64_t> interval_of(const ::sycl::event& event) 
   }
 }
 
-harness::Timing timing_of(const std::vector<::sycl::event>& events) {
+// It adds their timestamps to `stamps`.
+harness::Timing timing_of(const std::vector<::sycl::event>& events,
+                          std::vector<std::uint64_t>& stamps) {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> intervals(events.size());
   std::transform(events.begin(), events.end(), intervals.begin(), interval_of);
   std::sort(intervals.begin(), intervals.end());
@@ -45,6 +48,7 @@ harness::Timing timing_of(const std::vector<::sycl::event>& events) {
     if (end < start) throw harness::LostSamples("an event ended before it started");
     timing.seconds += seconds(std::max(start, covered_until), end);
     timing.sum += seconds(start, end);
+    stamps.insert(stamps.end(), {start, end});
     covered_until = std::max(covered_until, end);
   }
   timing.span = seconds(intervals.front().first, covered_until);
@@ -67,7 +71,9 @@ class SyclBackend final : public harness::Backend {
     wait("the work before measure()");
   }
 
-  [[nodiscard]] harness::Method method() const override { return {name_, "sycl-events", "warm"}; }
+  [[nodiscard]] harness::Method method() const override {
+    return {name_, "sycl-events", "warm", harness::event_step};
+  }
 
   void wait(const char* action) override {
     try {
@@ -78,8 +84,11 @@ class SyclBackend final : public harness::Backend {
   }
 
   void warm_up() override { run_body(); }
-  void begin_batch() override { samples_.clear(); }
-  void sample() override { samples_.push_back(timing_of(run_body())); }
+  void begin_batch() override {
+    samples_.clear();
+    stamps_.clear();
+  }
+  void sample() override { samples_.push_back(timing_of(run_body(), stamps_)); }
 
   void end_batch(harness::Batch& batch) override {
     using harness::Timing;
@@ -95,6 +104,12 @@ class SyclBackend final : public harness::Backend {
         values.push_back(each.*figure);
       }
       batch.timing.*figure = harness::median_of(values);
+    }
+    batch.method.step = harness::step_for_ticks(harness::float_tick_seconds(stamps_));
+    if (batch.method.step > std::max(harness::event_step, 0.01 * batch.timing.seconds)) {
+      batch.notes.emplace_back(
+          "this SYCL driver's timestamps get coarser as a process ages; put short cases first, or "
+          "in a test of their own");
     }
   }
 
@@ -113,6 +128,7 @@ class SyclBackend final : public harness::Backend {
   const Submit& body_;
   std::string name_;
   std::vector<harness::Timing> samples_;
+  std::vector<std::uint64_t> stamps_;
 };
 
 }  // namespace

@@ -1,5 +1,4 @@
 // Vulkan as a back end of the measuring loop.
-#include <array>
 #include <memory>
 #include <stdexcept>
 #include <type_traits>
@@ -55,7 +54,7 @@ class VulkanBackend final : public harness::TimestampBackend {
   }
 
   [[nodiscard]] harness::Method method() const override {
-    return {properties_.deviceName, "vulkan-timestamps", "warm"};
+    return {properties_.deviceName, "vulkan-timestamps", "warm", step()};
   }
 
   void wait(const char* action) override {
@@ -86,21 +85,25 @@ class VulkanBackend final : public harness::TimestampBackend {
 
   [[nodiscard]] harness::TickCounter counter() const override { return counter_; }
 
-  std::uint64_t ticks_around(Work work) override {
+  harness::Stamps stamps_around(Work work) override {
     const auto write_timestamp = PERFBAND_VK(vkCmdWriteTimestamp);
     const auto record = [&](VkCommandBuffer commands) {
       PERFBAND_VK(vkCmdResetQueryPool)(commands, queries_.get(), 0, 2);
       write_timestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, queries_.get(), 0);
+      // A timestamp holds back no later command, so without this the body could start before it.
+      PERFBAND_VK(vkCmdPipelineBarrier)
+      (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+       nullptr, 0, nullptr, 0, nullptr);
       if (work == Work::body) body_(commands);
       write_timestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(), 1);
     };
     submit(record, "the body");
-    std::array<std::uint64_t, 2> stamps{};
+    harness::Stamps stamps{};
     require(PERFBAND_VK(vkGetQueryPoolResults)(queue_.device, queries_.get(), 0, 2, sizeof stamps,
                                                stamps.data(), sizeof stamps[0],
                                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
             "reading the timestamps");
-    return stamps[1] - stamps[0];
+    return stamps;
   }
 
   [[nodiscard]] harness::TickCounter find_counter() const {

@@ -1,5 +1,4 @@
 // WebGPU as a back end of the measuring loop.
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstring>
@@ -22,7 +21,7 @@ namespace {
 
 constexpr harness::Api webgpu_api{"perfband::webgpu::measure()", "PERFBAND_WEBGPU_BENCHMARK"};
 
-using Stamps = std::array<std::uint64_t, 2>;
+using harness::Stamps;
 using Encode = std::function<void(WGPUCommandEncoder)>;
 // Its name differs between releases of webgpu.h.
 using TimestampWrites = std::decay_t<decltype(*WGPUComputePassDescriptor::timestampWrites)>;
@@ -135,30 +134,29 @@ class WebGpuBackend final : public harness::TimestampBackend {
   }
 
   [[nodiscard]] harness::Method method() const override {
-    return {device_.name, "webgpu-timestamps", "warm"};
+    return {device_.name, "webgpu-timestamps", "warm", step()};
   }
 
   void wait(const char* action) override {
     submit([](WGPUCommandEncoder) {}, action);
   }
 
-  // Each submission ends with a copy, so that mapping its target waits for all before it.
+  // A copy follows the work, so that mapping its target waits for all before it. In the encoder
+  // that resolves the timestamps, wgpu over Vulkan can copy zeros.
   Stamps submit(const Encode& encode, const char* action) {
     ErrorScopes scopes(queue_);
-    const Owned<WGPUCommandEncoder> encoder(wgpuDeviceCreateCommandEncoder(queue_.device, nullptr),
-                                            wgpuCommandEncoderRelease);
-    encode(encoder.get());
-    wgpuCommandEncoderCopyBufferToBuffer(encoder.get(), resolved_.get(), 0, readable_.get(), 0,
-                                         sizeof(Stamps));
-    const Owned<WGPUCommandBuffer> commands(wgpuCommandEncoderFinish(encoder.get(), nullptr),
-                                            wgpuCommandBufferRelease);
+    const auto work = commands_of(encode);
+    const auto copy = commands_of([&](WGPUCommandEncoder encoder) {
+      wgpuCommandEncoderCopyBufferToBuffer(encoder, resolved_.get(), 0, readable_.get(), 0,
+                                           sizeof(Stamps));
+    });
     // wgpu-native aborts on a submission that is invalid, or whose device is lost.
     scopes.require_no_error(action);
     read_back(action);
 
     ErrorScopes submission_scopes(queue_);
-    WGPUCommandBuffer buffer = commands.get();
-    wgpuQueueSubmit(queue_.queue, 1, &buffer);
+    for (WGPUCommandBuffer buffer : {work.get(), copy.get()})
+      wgpuQueueSubmit(queue_.queue, 1, &buffer);
     submission_scopes.require_no_error(action);
     return read_back(action);
   }
@@ -168,7 +166,7 @@ class WebGpuBackend final : public harness::TimestampBackend {
     return {wgpuQueueGetTimestampPeriod == nullptr ? 1 : wgpuQueueGetTimestampPeriod(queue_.queue)};
   }
 
-  std::uint64_t ticks_around(Work work) override {
+  Stamps stamps_around(Work work) override {
     const auto encode = [&](WGPUCommandEncoder encoder) {
       TimestampWrites writes{};
       writes.querySet = queries_.get();
@@ -181,8 +179,14 @@ class WebGpuBackend final : public harness::TimestampBackend {
       wgpuComputePassEncoderEnd(pass.get());
       wgpuCommandEncoderResolveQuerySet(encoder, queries_.get(), 0, 2, resolved_.get(), 0);
     };
-    const Stamps stamps = submit(encode, "the body");
-    return stamps[1] - stamps[0];
+    return submit(encode, "the body");
+  }
+
+  [[nodiscard]] Owned<WGPUCommandBuffer> commands_of(const Encode& encode) const {
+    const Owned<WGPUCommandEncoder> encoder(wgpuDeviceCreateCommandEncoder(queue_.device, nullptr),
+                                            wgpuCommandEncoderRelease);
+    encode(encoder.get());
+    return {wgpuCommandEncoderFinish(encoder.get(), nullptr), wgpuCommandBufferRelease};
   }
 
   [[nodiscard]] WGPUBuffer make_buffer(WGPUBufferUsage usage) const {

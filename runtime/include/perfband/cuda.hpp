@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "perfband/close.hpp"
 #include "perfband/family.hpp"
 #include "perfband/registration.hpp"
 

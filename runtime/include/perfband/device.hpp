@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "perfband/close.hpp"
 #include "perfband/family.hpp"
 #include "perfband/registration.hpp"
 

@@ -20,7 +20,11 @@ struct Types {
 
 /// The running case's value on an axis of its family. An unknown axis makes the case an error.
 std::int64_t axis_number(const benchmark::State& state, const std::string& name);
+double axis_float(const benchmark::State& state, const std::string& name);
 const std::string& axis_text(const benchmark::State& state, const std::string& name);
+
+/// For an axis: powers_of_two(10, 14, 2) is 1024, 4096 and 16384.
+std::vector<std::int64_t> powers_of_two(int first_exponent, int last_exponent, int step = 1);
 
 namespace detail {
 
@@ -34,6 +38,12 @@ using Constants = Types<std::integral_constant<decltype(values), values>...>;
 
 /// "a, b<c, d>" gives "a" and "b<c, d>". It ends the program unless there are `count`.
 std::vector<std::string> split_spelling(const char* spelling, std::size_t count);
+
+/// One axis of numbers, or several that vary together.
+struct Shapes {
+  std::vector<std::string> names;
+  std::vector<std::vector<std::int64_t>> rows;
+};
 
 /// Collects a family's functions and axes, until a Registration takes it.
 class Family {
@@ -52,6 +62,11 @@ class Family {
   Family& axis(std::string name, std::vector<std::int64_t> numbers);
   Family& axis(std::string name, std::initializer_list<std::int64_t> numbers);
   Family& axis(std::string name, std::initializer_list<const char*> texts);
+  Family& float_axis(std::string name, std::vector<double> numbers);
+
+  /// Axes of numbers that vary together: shapes({"M", "N"}, {{64, 8}, {128, 32}}) is two cases.
+  Family& shapes(std::initializer_list<const char*> names,
+                 std::initializer_list<std::vector<std::int64_t>> rows);
 
  private:
   friend class Registration;
@@ -76,7 +91,8 @@ class Family {
 
   RunCase run_case_;
   std::vector<std::pair<std::string, Function>> instances_;
-  std::vector<std::pair<std::string, std::vector<std::int64_t>>> number_axes_;
+  std::vector<Shapes> number_axes_;
+  std::vector<std::pair<std::string, std::vector<double>>> float_axes_;
   std::vector<std::pair<std::string, std::vector<std::string>>> text_axes_;
 };
 

@@ -1,6 +1,67 @@
 #include "files.hpp"
 
 namespace perfband {
+namespace {
+
+std::string catch2_result(const std::string& name) {
+  return "<BenchmarkResults name='" + name + "'><mean value='5'/></BenchmarkResults>";
+}
+
+std::string catch2_test(const std::string& content, const std::string& tags = "") {
+  return "<TestCase name='t' tags='" + tags + "'>" + content +
+         "<OverallResult success='true'/></TestCase>";
+}
+
+std::vector<Case> catch2_cases(const std::string& content, const std::string& tags = "") {
+  return cases_of("<Catch2TestRun>" + catch2_test(content, tags) + "</Catch2TestRun>");
+}
+
+Measurement pytest_results(const std::string& fields) {
+  return results_of(R"({"benchmarks": [{"name": "a", "stats": {"median": 1}, )" + fields + "}]}")
+      .measurement;
+}
+
+}  // namespace
+
+TEST(PytestBenchmark, KeepsTheParametersThatAnIdHides) {
+  const auto results =
+      pytest_results(R"("options": {"disable_gc": true}, "params": {"shape": [8, 8],
+      "f": "UNSERIALIZABLE[<function f at 0x7f>]", "file": "/checkout/a"})");
+  EXPECT_EQ(results.cases[0].method.at("input"), "shape=[8,8], GC off");
+  EXPECT_EQ(pytest_results(R"("params": null)").cases[0].method.count("input"), 0);
+}
+
+TEST(PytestBenchmark, NamesADeviceInItsExtraInfo) {
+  const auto device = [](const std::string& name, const std::string& parameters = "null") {
+    const std::string fields = R"("extra_info": {"device": ")" + name + R"("}, "params": )";
+    return fact(pytest_results(fields + parameters).context, "device");
+  };
+  EXPECT_EQ(device("Radeon 780"), "Radeon 780");
+  EXPECT_EQ(device("cuda:0"), "");
+  EXPECT_EQ(device("cpu"), cpu_device);
+  EXPECT_EQ(device("cpu", R"({"device": "cpu"})"), "");
+}
+
+TEST(Catch2, ReadsSkipsAndRepeats) {
+  const std::string section = "<Section name='s'><Skip>\n no gpu\n</Skip></Section>";
+  const auto cases = catch2_cases(catch2_result("b") + section + catch2_result("b"));
+  ASSERT_THAT(names_of(cases), ElementsAre("t/b", "t/s", "t/b #2"));
+  EXPECT_EQ(cases[1].status, Status::skipped);
+  EXPECT_EQ(cases[1].message, "no gpu");
+}
+
+TEST(Catch2, AnExcusedFailureStillSpoilsItsTimes) {
+  const std::string wrong = "<Expression success='false'><Original>x</Original></Expression>";
+  EXPECT_EQ(catch2_cases(catch2_result("b") + wrong, "[!mayfail]")[0].status, Status::error);
+  EXPECT_EQ(catch2_cases(catch2_result("b") + wrong)[0].status, Status::ok);
+  EXPECT_EQ(catch2_cases(catch2_result("b"), "[!mayfail]")[0].status, Status::ok);
+}
+
+TEST(Nanobench, SaysWhatItsTimeIsFor) {
+  const auto cases = cases_of(
+      R"x({"results": [{"name": "a", "unit": "byte", "batch": 1000, "median(elapsed)": 1}]})x");
+  EXPECT_EQ(cases[0].method.at("input"), "1000 byte a call");
+}
 
 TEST(PytestBenchmark, TakesTheMedianOfTheSamplesOrElseTheReportedOne) {
   const ResultFile file = read_any_format(fixture("pytest-benchmark/saved.json"));
@@ -46,9 +107,9 @@ TEST(Catch2, AFailedTestIsAnErrorWithOrWithoutBenchmarks) {
 }
 
 TEST(Catch2, RefusesWhatIsNoWholeReport) {
-  const std::string text = read_file(fixture("catch2/version_2.xml"));
-  const auto twice = replace_all(text, "\"huge\"", "\"a &amp; b/small\"");
-  EXPECT_THAT(refusal_of(twice), HasSubstr(":8: duplicate name"));
+  const std::string test = catch2_test(catch2_result("b"));
+  EXPECT_THAT(refusal_of("<Catch>" + test + "\n" + test + "</Catch>"),
+              HasSubstr(":2: duplicate name"));
   EXPECT_THAT(refusal_of("<testsuites/>"), HasSubstr("--reporter xml"));
   EXPECT_THAT(refusal_of("<Catch>\n1 < 2</Catch>"), HasSubstr(":2: not valid XML"));
   EXPECT_THAT(refusal_of("<!DOCTYPE a [<!ENTITY b 'c'>]><Catch/>"), HasSubstr("DOCTYPE"));

@@ -49,29 +49,44 @@ TEST(LlamaBench, TellsModelsOfOneTypeApartByTheirFile) {
               ElementsAre("m (a.gguf)/pp8", "m (b.gguf)/pp8"));
 }
 
-TEST(LlamaBench, AGpuTestThatRanOnTheCpuIsAnError) {
-  const auto statuses = [](const std::vector<std::string>& rows, bool on_gpu = true) {
-    const ScratchFolder folder;
+TEST(Hyperfine, DropsMemoryThatMayBeAnEarlierCommands) {
+  const auto cases = cases_of(R"({"results": [
+      {"command": "a", "times": [1], "memory_usage_byte": [500]},
+      {"command": "b", "times": [1], "memory_usage_byte": [500]},
+      {"command": "c", "times": [1], "memory_usage_byte": [700]}]})");
+  EXPECT_EQ(cases[0].metrics.at("memory_usage_byte"), 500);
+  EXPECT_EQ(cases[1].metrics.count("memory_usage_byte"), 0);
+  EXPECT_EQ(cases[2].metrics.at("memory_usage_byte"), 700);
+}
+
+TEST(AnyFormat, ARunThatOnlyTriesTheCodeIsRefused) {
+  EXPECT_THAT(refusal_of(R"({"context": {"dry_run": "true"}, "benchmarks": []})"),
+              HasSubstr("dry run"));
+  EXPECT_THAT(error_of([] {
+                format_named("nvbench").arguments({"out", "", {}}, {"--profile"});
+              }),
+              HasSubstr("one sample"));
+}
+
+TEST(LlamaBench, SaysWhenItRanOnTheCpu) {
+  const auto results = [](const std::vector<std::string>& rows) {
     std::string text;
     for (const auto& fields : rows) {
       text += R"({"model_type": "m", "n_prompt": 8, "n_gen": 0, "avg_ns": 5, )" + fields + "}\n";
     }
-    write_text(folder.path() / "out", text);
-    std::vector<Status> found;
-    for (const Case& item :
-         read_any_format(folder.path() / "out", {"", {}, on_gpu}).measurement.cases) {
-      found.push_back(item.status);
-    }
-    return found;
+    return results_of(text).measurement;
   };
   for (const char* fields : {R"("backends": "CPU")", R"("backends": "CUDA", "gpu_info": "")",
-                             R"("n_gpu_layers": 0)", R"("devices": "none")"}) {
-    EXPECT_THAT(statuses({fields}), ElementsAre(Status::error)) << fields;
-    EXPECT_THAT(statuses({fields}, false), ElementsAre(Status::ok)) << fields;
+                             R"("n_gpu_layers": 0, "gpu_info": "Card")", R"("devices": "none")"}) {
+    EXPECT_NE(results({fields}).cases[0].cpu_sign, "") << fields;
+    EXPECT_EQ(results({fields}).context.at("device"), cpu_device) << fields;
   }
-  EXPECT_THAT(statuses({R"("gpu_info": "", "gpu_blas": true)"}), ElementsAre(Status::ok));
-  EXPECT_THAT(statuses({R"("n_gpu_layers": 0)", R"("n_gpu_layers": 99)"}),
-              ElementsAre(Status::ok, Status::ok));
+  EXPECT_EQ(results({R"("gpu_info": "", "gpu_blas": true)"}).cases[0].cpu_sign, "");
+  EXPECT_EQ(results({R"("n_gpu_layers": 0)", R"("n_gpu_layers": 99)"}).cases[0].cpu_sign, "");
+  EXPECT_EQ(results({R"x("gpu_info": "A (1, 2), B, A (1, 2)")x"}).context.at("device"),
+            "A (1, 2), B");
+  EXPECT_THAT(results({R"("fit_target": 1024)"}).notes, ElementsAre(HasSubstr("-ngl")));
+  EXPECT_EQ(results({R"("model_size": 7)"}).cases[0].method.at("input"), "a model of 7 bytes");
 }
 
 TEST(Custom, AValueMayStateItsDirection) {

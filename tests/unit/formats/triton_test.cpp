@@ -69,6 +69,37 @@ TEST(Triton, GuessesNothing) {
   EXPECT_THAT(csv_refusal(header + std::string(70000, 'x')), HasSubstr("limit of 65536 bytes"));
 }
 
+TEST(Triton, TakesTheUnitFromTheHeadings) {
+  const auto first = [](const std::string& headings, const std::string& unit = "") {
+    const auto columns = std::count(headings.begin(), headings.end(), ',') + 1;
+    return csv_cases("N," + headings + (columns == 1 ? "\n1,2.5" : "\n1,2.5,3"), {unit, {"N"}})[0];
+  };
+  EXPECT_EQ(first("a (TFLOPS),b (TFLOPS)").name, "a/N=1");
+  EXPECT_EQ(first("a (TFLOPS),b (TFLOPS)").former_name, "a (TFLOPS)/N=1");
+  EXPECT_EQ(first("a (TFLOPS)").unit, "TFLOP/s");
+  EXPECT_EQ(first("a (GBps)").better, Better::higher);
+  EXPECT_DOUBLE_EQ(median_of(first("a (Latency (us))")), 2.5e-6);
+  EXPECT_EQ(first("a (fp8) (runtime(ms)),Diff").name, "a (fp8)/N=1");
+  EXPECT_EQ(first("a ()", "ms").name, "a/N=1");
+  EXPECT_EQ(first("a (Speed),b (Speed)", "ms").name, "a/N=1");
+  for (const std::string older : {"a (fp16)", "a (fp16),b (fp8)"}) {
+    EXPECT_EQ(first(older, "ms").name, "a (fp16)/N=1");
+  }
+  // The stated spelling stays, as in older baselines, and a change of scale is still seen.
+  EXPECT_EQ(first("a (GB/s)", "GBps:higher").unit, "GBps");
+  EXPECT_NE(first("a (GB/s)", "GBps:higher").method, first("a (TB/s)", "GBps:higher").method);
+  for (const auto& [label, stated] :
+       Facts{{"ms", "TFLOP/s:higher"}, {"us", "ms"}, {"GB/s", "ms"}, {"TFLOPS", "TFLOP/s:lower"}}) {
+    EXPECT_THAT(csv_refusal("N,a (" + label + ")\n1,2", {stated, {"N"}}), HasSubstr("ylabel"));
+  }
+}
+
+TEST(Triton, KnowsHowManyDigitsWereWritten) {
+  const auto cases = csv_cases("N,a\n1,0.0\n2,2\n3,0.25", {"ms", {"N"}});
+  EXPECT_THAT(cases[0].message, HasSubstr("save_precision"));
+  EXPECT_DOUBLE_EQ(cases[1].last_digit, 10e-6);
+}
+
 TEST(Triton, ReadsEveryPlotInAFolder) {
   const ScratchFolder folder;
   write_text(folder.path() / "softmax.csv", "N,Triton\n8,1\n");

@@ -15,7 +15,7 @@ void apply_label(const std::string& label, Case& result) {
 
 harness::Batch batch_with(const std::vector<cuda::detail::CardReading>& readings) {
   harness::Batch batch;
-  batch.method = {"Some GPU", "cupti", "cold", 2e12};
+  batch.method = {"Some GPU", "cupti", "cold", 40e-9, 2e12};
   cuda::detail::apply_readings(readings, "", batch);
   return batch;
 }
@@ -31,6 +31,7 @@ TEST(HarnessDetails, ReadsWhatTheHarnessWrote) {
   apply_label(label_for_runner(batch), result);
   EXPECT_EQ(result.method, (Facts{{"device", "Some GPU"}, {"timer", "cupti"}, {"cache", "cold"}}));
   EXPECT_EQ(result.clock_hz, 1.5e9);
+  EXPECT_EQ(result.step, 40e-9);
   EXPECT_EQ(result.disturbance, "");
   ASSERT_EQ(result.breakdown.size(), 1U);
   EXPECT_EQ(result.breakdown[0].name, name);
@@ -42,13 +43,25 @@ TEST(HarnessDetails, ReadsWhatTheHarnessWrote) {
 
 TEST(HarnessDetails, ARunByHandStillNamesItsMethodAndCard) {
   auto batch = steady_batch();
-  batch.method = {"Some GPU", "events-graph-50", "rotating"};
+  batch.method = {"Some GPU", "events-graph-50", "rotating", 22e-9};
   batch.state.disturbance = "another process is using the GPU";
   Case result;
   apply_label(label_for_person(batch), result);
   EXPECT_EQ(result.method,
             (Facts{{"device", "Some GPU"}, {"timer", "events-graph-50"}, {"cache", "rotating"}}));
   EXPECT_EQ(result.disturbance, "another process is using the GPU");
+}
+
+TEST(HarnessDetails, ATimerThatTellsNoStepStillHasOne) {
+  for (const auto& [timer, step] : Metrics{{"cupti", 100e-9},
+                                           {"cupti-graph-4", 25e-9},
+                                           {"events-graph-100", 11e-9},
+                                           {"vulkan-timestamps", 1.1e-6},
+                                           {"unheard-of", 1.1e-6}}) {
+    Case result;
+    apply_label(R"(perfband-cuda:{"schema":1,"cache":"warm","timer":")" + timer + "\"}", result);
+    EXPECT_DOUBLE_EQ(result.step, step) << timer;
+  }
 }
 
 TEST(HarnessDetails, EachKernelGetsAReadableNameOfItsOwn) {

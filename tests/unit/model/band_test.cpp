@@ -49,7 +49,7 @@ TEST(Policy, TheStricterOfTwoAppliesInEveryPart) {
   loose.advisory = true;
   Policy tight;
   tight.metrics["bytes"] = {};
-  for (const Policy& both : {stricter(loose, tight, "events"), stricter(tight, loose, "events")}) {
+  for (const Policy& both : {stricter(loose, tight, 1.1e-6), stricter(tight, loose, 1.1e-6)}) {
     EXPECT_TRUE(both == tight);
   }
 }
@@ -63,14 +63,6 @@ TEST(Statistics, QuantilesAndIntervals) {
   for (int value = 1; value <= 20; ++value) values.push_back(value);
   EXPECT_EQ(quantile_interval(values, 0.5).low, 6);
   EXPECT_EQ(quantile_interval(values, 0.5).high, 15);
-}
-
-TEST(Policy, AGraphOfCallsDividesTheTimersStep) {
-  EXPECT_DOUBLE_EQ(timer_step("events-graph-100"), timer_step("events") / 100);
-  for (const char* timer : {"vulkan-timestamps", "webgpu-timestamps", "sycl-events"}) {
-    EXPECT_DOUBLE_EQ(timer_step(timer), timer_step("events"));
-  }
-  EXPECT_DOUBLE_EQ(timer_step("cupti-graph-4"), timer_step("cupti") / 4);
 }
 
 }  // namespace perfband
