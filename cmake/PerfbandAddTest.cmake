@@ -138,12 +138,6 @@ CUDA) or enable_language(CUDA), or configure with -DPERFBAND_CUDA=OFF to skip th
   set(target ${executable} PARENT_SCOPE)
 endfunction()
 
-# Defines a skipped test's target, so that the project's commands on it work on every machine.
-function(_perfband_add_stand_in executable reason)
-  add_executable(${executable} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/not_built.cpp")
-  set_property(TARGET ${executable} PROPERTY _PERFBAND_SKIP_REASON "${reason}")
-endfunction()
-
 # Sets `out` to whether `name` is an executable target.
 function(_perfband_is_executable out name)
   set(type "")

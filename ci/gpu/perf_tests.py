@@ -8,7 +8,7 @@ from pathlib import Path
 from .session import GENERATOR, SOURCE, SPARE_CUPTI, OutOfTime, Session, StepFailure, read_json
 
 # The first case of each test, whose size is no multiple of a block.
-SMALLEST_CASES = "[/:](50|100|50000)/|^launch"
+SMALLEST_CASES = "[/:](50|100|50000)(/|$)|^launch"
 SANITIZERS_AT_ONCE = 8  # Each takes one of ten ports.
 
 
@@ -54,7 +54,7 @@ def record_and_pass(session: Session) -> None:
 
 def record_and_run(session: Session, names: list[str], what: str) -> None:
     pattern = f"^({'|'.join(names)})$"
-    env = {"BENCHMARK_FILTER": SMALLEST_CASES} if session.quick else {}
+    env = {"PERFBAND_CASES": SMALLEST_CASES + "|^product/"} if session.quick else {}
     with session.row(f"{what} recorded") as check:
         # The update-baselines target would record nothing if one program had failed to build.
         status = session.run(session.build / "bin" / "perfband", "update", session.build,
@@ -67,7 +67,7 @@ def record_and_run(session: Session, names: list[str], what: str) -> None:
     results = session.build / "perfband" / "results"
     shutil.rmtree(results, ignore_errors=True)
     session.run("ctest", "--test-dir", session.build, "-R", pattern, "-V",
-                env={**env, "PERFBAND_STRICT": "1"})
+                env={**env, "PERFBAND_STRICT": "1"}, limit=120)
     verdicts = dict.fromkeys(names, "no result")
     for path in results.glob("*.json"):
         shutil.copy(path, session.output / "results")

@@ -34,6 +34,7 @@ ReadCase custom_case(const Node& row) {
   if (result.unit == "s" && result.median > 0) {
     result.last_digit = last_digit_of(value) * *result.median / value;
   }
+  set_fact(result.method, "input", {placement_of(loose_text(row.json(), "device"))});
   result.better = custom_direction(row, result.unit);
   std::string longer_name = fmt::format("{} ({})", result.name, result.unit);
   return {std::move(result), row, std::move(longer_name)};

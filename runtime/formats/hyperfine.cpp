@@ -94,12 +94,16 @@ ReadCase hyperfine_case(const Node& entry, bool second_schema) {
 }
 
 // Version 1.20 gives each command the largest memory of any command so far.
-void drop_inherited_memory(std::vector<ReadCase>& cases, const std::vector<Node>& entries) {
+void note_inherited_memory(std::vector<ReadCase>& cases, const std::vector<Node>& entries) {
   constexpr const char* key = "memory_usage_byte";
   double largest = -1;
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    Metrics& metrics = cases[index].result.metrics;
-    if (metrics.count(key) != 0 && metrics[key] == largest) metrics.erase(key);
+    Case& item = cases[index].result;
+    if (item.metrics.count(key) != 0 && item.metrics[key] == largest) {
+      item.metric_notes[key] =
+          "its memory_usage_byte may be an earlier command's, and hide its own; "
+          "give each command a test of its own";
+    }
     for (const double bytes : numbers_at(entries[index], key)) largest = std::max(largest, bytes);
   }
 }
@@ -122,7 +126,7 @@ Measurement read_hyperfine(Source& source) {
   for (const Node& entry : root["results"].items()) {
     cases.push_back(hyperfine_case(entry, schema == 2));
   }
-  if (schema == 1) drop_inherited_memory(cases, root["results"].items());
+  if (schema == 1) note_inherited_memory(cases, root["results"].items());
   return {uniquely_named(std::move(cases)), {}, {}};
 }
 

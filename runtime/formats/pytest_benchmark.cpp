@@ -67,7 +67,7 @@ ReadCase pytest_case(const Node& row) {
   if (const auto options = row.find("options")) {
     set_fact(result.method, "timer", {loose_text(options->json(), "timer")});
   }
-  set_fact(result.method, "input", {pytest_input(row)});
+  set_fact(result.method, "input", {pytest_input(row), placement_of(pytest_device(row))});
   for (const auto& [key, value] : row.members_at("extra_info")) {
     if (result.median && value.json().is_number()) result.metrics[key] = value.number();
   }

@@ -121,6 +121,15 @@ void mark_cpu_run(Measurement& measurement, const std::string& sign) {
   for (Case& item : measurement.cases) item.cpu_sign = sign;
 }
 
+bool names_cpu(std::string_view device) {
+  const std::string_view name = trim(device);
+  return equal_ignoring_case(name.substr(0, name.find_first_of(" :(-_0123456789")), "cpu");
+}
+
+std::string placement_of(const std::string& device) {
+  return trim(device).empty() ? "" : names_cpu(device) ? "on the CPU" : "on a device";
+}
+
 void name_devices(Measurement& measurement, const std::set<std::string>& names) {
   std::vector<std::string> cards;
   std::size_t processors = 0;
@@ -131,8 +140,8 @@ void name_devices(Measurement& measurement, const std::set<std::string>& names) 
       return equal_ignoring_case(name.substr(0, name.find_last_not_of(":0123456789") + 1), word);
     };
     const auto kinds = {"", "gpu", "cuda", "hip", "rocm", "xpu", "mps", "vulkan", "sycl"};
-    if (!name.empty()) ++(is("cpu") ? processors : others);
-    if (!is("cpu") && std::none_of(kinds.begin(), kinds.end(), is)) cards.emplace_back(name);
+    if (!name.empty()) ++(names_cpu(name) ? processors : others);
+    if (!names_cpu(name) && std::none_of(kinds.begin(), kinds.end(), is)) cards.emplace_back(name);
   }
   set_fact(measurement.context, "device", cards);
   // Beside cases on a card, those on the CPU are meant.

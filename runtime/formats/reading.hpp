@@ -50,6 +50,11 @@ double last_digit_of(double number);
 /// Marks every case as one that an engine for GPUs ran on the CPU.
 void mark_cpu_run(Measurement& measurement, const std::string& sign);
 
+bool names_cpu(std::string_view device);
+
+/// For a case's "input", so that it cannot move to the CPU unseen; "" if no device is named.
+std::string placement_of(const std::string& device);
+
 /// Takes the devices that a file's cases name in free text. Words such as "cuda:0" name none.
 void name_devices(Measurement& measurement, const std::set<std::string>& names);
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "formats/reading.hpp"
@@ -33,10 +34,15 @@ std::string in_lower_case(std::string text) {
   return text;
 }
 
+// "Warm-up", "## warmup 2 ##" or "model|warmup", but not "lr_warmup".
 bool names_warm_up(const std::string& label) {
-  const std::string text = in_lower_case(label);
-  return contains(text, "warmup") || contains(text, "warm_up") || contains(text, "warm-up") ||
-         contains(text, "warm up");
+  std::string letters;
+  for (const char letter : in_lower_case(label) + "/") {
+    if (letter >= 'a' && letter <= 'z') letters += letter;
+    if (letter != '/' && letter != '|') continue;
+    if (std::exchange(letters, "") == "warmup") return true;
+  }
+  return false;
 }
 
 // " float[8,16] float[16]", from the lists that record_shapes adds.

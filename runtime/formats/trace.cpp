@@ -10,6 +10,7 @@
 #include "formats/reading.hpp"
 #include "formats/source.hpp"
 #include "formats/timeline.hpp"
+#include "model/policy.hpp"
 
 namespace perfband {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 constexpr double microsecond = 1e-6;
 // Of calls within spans. Real spans nest a few deep.
 constexpr std::size_t most_visits = 200'000'000;
+constexpr std::size_t most_activities = 100'000;
 
 using SubjectKind = Timeline::Kind;
 using Works = std::vector<const Timeline::Work*>;
@@ -48,8 +50,13 @@ class TraceCases {
     std::sort(calls.begin(), calls.end(), [](auto& a, auto& b) { return a.time < b.time; });
     std::sort(work.begin(), work.end(), [](auto& a, auto& b) { return a.call < b.call; });
     std::sort(spans.begin(), spans.end(), [](auto& a, auto& b) { return a.start < b.start; });
-    leave_out_warm_up();
+    const std::vector<std::int64_t> warm_up = leave_out_warm_up();
     for_each_subject(spans, [&](auto first, auto last) { add_spans(first, last); });
+    const bool has_work = !work.empty();
+    const auto is_warm_up = [&](const Timeline::Work& item) {
+      return std::binary_search(warm_up.begin(), warm_up.end(), item.call);
+    };
+    work.erase(std::remove_if(work.begin(), work.end(), is_warm_up), work.end());
     for_each_subject(work, [&](auto first, auto last) { add_kernel(first, last); });
     if (cases_.empty()) {
       throw Error("{}: holds no range, operator or kernel of torch.profiler or ONNX Runtime",
@@ -63,7 +70,7 @@ class TraceCases {
     number_repeats(cases_);
     Measurement measurement{uniquely_named(std::move(cases_)), {}, notes()};
     name_devices(measurement, timeline_.devices);
-    if (!has_launches_ && work.empty() && timeline_.untraced_provider.empty()) {
+    if (!has_launches_ && !has_work && timeline_.untraced_provider.empty()) {
       mark_cpu_run(measurement, "its trace has no work on a device");
     }
     return measurement;
@@ -101,8 +108,8 @@ class TraceCases {
                             [](auto& a, auto& b) { return a.call < b.call; });
   }
 
-  // Drops the spans that begin inside a warm-up, and the work that those launched.
-  void leave_out_warm_up() {
+  // Drops the spans that lie inside a warm-up, and returns its calls. A range around it keeps them.
+  std::vector<std::int64_t> leave_out_warm_up() {
     auto& spans = timeline_.spans;
     std::vector<std::int64_t> dropped_calls;
     double until = -HUGE_VAL;
@@ -119,17 +126,7 @@ class TraceCases {
     }
     spans.resize(kept);
     std::sort(dropped_calls.begin(), dropped_calls.end());
-    const auto is_dropped = [&](std::int64_t id) {
-      return std::binary_search(dropped_calls.begin(), dropped_calls.end(), id);
-    };
-    auto& calls = timeline_.calls;
-    auto& work = timeline_.work;
-    calls.erase(
-        std::remove_if(calls.begin(), calls.end(), [&](auto& call) { return is_dropped(call.id); }),
-        calls.end());
-    work.erase(
-        std::remove_if(work.begin(), work.end(), [&](auto& item) { return is_dropped(item.call); }),
-        work.end());
+    return dropped_calls;
   }
 
   // Nothing if the trace lacks some of it. A range takes every thread's launches, since PyTorch
@@ -150,6 +147,9 @@ class TraceCases {
       for (auto work = begin; work != end; ++work) works.push_back(&*work);
     }
     visits_ += works.size();
+    // A call of the runtime and one of the driver may share their id.
+    std::sort(works.begin(), works.end());
+    works.erase(std::unique(works.begin(), works.end()), works.end());
     return works;
   }
 
@@ -185,7 +185,12 @@ class TraceCases {
       return add(timed(name, "trace-host", std::move(on_host), all));
     }
     Case result = timed(name, "trace-device", std::move(on_device), all);
-    result.metrics = {{"launches", median(launches)}, {"host_time", median(on_host) * microsecond}};
+    result.metrics["launches"] = median(launches);
+    result.metrics[elapsed_metric] = std::max(*result.median, median(on_host) * microsecond);
+    if ((activities_ += shares.size()) > most_activities) {
+      throw Error("{}: is past the limit of {} kinds of work over all its ranges; use fewer labels",
+                  file_, most_activities);
+    }
     result.breakdown = breakdown_of(shares, static_cast<double>(on_host.size()));
     add(std::move(result));
   }
@@ -229,6 +234,8 @@ class TraceCases {
     // What took less than a step is written as 0.
     for (double& time : times) time = std::max(time * microsecond, time == 0 ? result.step / 2 : 0);
     set_times(result, std::move(times));
+    result.metrics = {{"launches", ends_with(timer, "host") ? 0 : 1},
+                      {elapsed_metric, *result.median}};
     ++(ends_with(timer, "host") ? host_cases_ : device_cases_);
     if (calls == 1) ++cold_cases_;
     return result;
@@ -267,6 +274,7 @@ class TraceCases {
   const std::string& file_;
   std::vector<ReadCase> cases_;
   std::size_t visits_ = 0;
+  std::size_t activities_ = 0;
   std::size_t host_cases_ = 0;
   std::size_t device_cases_ = 0;
   std::size_t cold_cases_ = 0;

@@ -11,6 +11,7 @@ namespace perfband {
 namespace {
 
 constexpr std::size_t most_values_in_an_event = 200'000;
+constexpr std::size_t longest_value = 8 * mebibyte;
 
 bool is_read_argument(std::string_view key) {
   static constexpr std::array<std::string_view, 11> read{
@@ -20,10 +21,18 @@ bool is_read_argument(std::string_view key) {
 }
 
 // Takes nlohmann's parser events. It builds the list of devices and each event, and skips the rest.
-class EventCutter {
+// The parser reads through its stream buffer, which refuses a string too long to hold.
+class EventCutter : private std::streambuf {
  public:
-  EventCutter(const std::string& name, const std::function<void(const Json&)>& take)
-      : name_(name), take_(take) {}
+  EventCutter(std::istream& text, const std::string& name,
+              const std::function<void(const Json&)>& take)
+      : text_(text), name_(name), take_(take) {}
+
+  Json read() {
+    std::istream stream(this);
+    Json::sax_parse(stream, this);
+    return std::move(devices_);
+  }
 
   bool null() { return put(nullptr); }
   bool boolean(bool value) { return put(value); }
@@ -43,7 +52,7 @@ class EventCutter {
   bool start_array(std::size_t /*size*/) {
     const bool in_root = open_.size() == 1 && events_depth_ == 0;
     if (in_root && key_ == "deviceProperties") {
-      open_.push_back(&(devices = Json::array()));
+      open_.push_back(&(devices_ = Json::array()));
       return true;
     }
     if (open_.empty() || (in_root && key_ == "traceEvents")) events_depth_ = open_.size() + 1;
@@ -76,11 +85,20 @@ class EventCutter {
     throw Error("{}: is no valid trace: {}", name_, what.substr(what.find("] ") + 2, 200));
   }
 
-  Json devices;
-
  private:
+  int_type underflow() override {
+    if ((bytes_of_value_ += buffer_.size()) > longest_value) {
+      throw Error("{}: has a value that is past the limit of {} MiB", name_,
+                  longest_value / mebibyte);
+    }
+    text_.read(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+    setg(buffer_.data(), buffer_.data(), buffer_.data() + text_.gcount());
+    return text_.gcount() == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_[0]);
+  }
+
   // Where the next value goes; nowhere if it is skipped.
   Json* slot() {
+    bytes_of_value_ = 0;
     Json* parent = open_.empty() ? nullptr : open_.back();
     if (parent == nullptr) return nullptr;
     const bool in_arguments = events_depth_ != 0 && open_.size() == events_depth_ + 2;
@@ -106,6 +124,10 @@ class EventCutter {
     return true;
   }
 
+  std::istream& text_;
+  std::vector<char> buffer_ = std::vector<char>(65536);
+  std::size_t bytes_of_value_ = 0;
+  Json devices_;
   const std::string& name_;
   const std::function<void(const Json&)>& take_;
   std::vector<Json*> open_;       // Null for what is skipped.
@@ -119,9 +141,7 @@ class EventCutter {
 
 Json stream_trace(std::istream& text, const std::string& name,
                   const std::function<void(const Json& event)>& take) {
-  EventCutter cutter(name, take);
-  Json::sax_parse(text, &cutter);
-  return std::move(cutter.devices);
+  return EventCutter(text, name, take).read();
 }
 
 }  // namespace perfband

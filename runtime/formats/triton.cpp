@@ -52,11 +52,14 @@ class TritonTable {
           place(header), join(header.cells, ", "));
     }
     settle_decimal_mark();
-    std::vector<std::string> names;
-    for (const std::size_t column : providers_) names.push_back(headings()[column]);
+    for (const std::size_t column : providers_) provider_names_.push_back(headings()[column]);
     // Triton adds this column itself, with no label.
-    if (names.size() > 1 && names.back() == "Diff") names.pop_back();
-    label_ = shared_label(names);
+    const bool has_diff = provider_names_.size() > 1 && provider_names_.back() == "Diff";
+    if (has_diff) provider_names_.pop_back();
+    for (const std::string& label : take_shared_labels(provider_names_)) {
+      if (!own_unit_) own_unit_ = unit_in_label(label);
+    }
+    if (has_diff) provider_names_.emplace_back("Diff");
   }
 
   [[nodiscard]] const std::vector<std::string>& headings() const { return table_.rows[0].cells; }
@@ -64,7 +67,7 @@ class TritonTable {
   /// `plot` goes between the provider and the inputs, if it is not empty.
   void add_cases(const std::string& plot, const std::optional<PlotUnit>& stated,
                  std::vector<ReadCase>& cases) const {
-    const auto own = unit_in_label(label_.value_or(""));
+    const std::optional<PlotUnit>& own = own_unit_;
     const PlotUnit unit = agreed_unit(own, stated);
     // A spreadsheet drops the zeros at a number's end, so the longest shows what was written.
     double digit = 1;
@@ -74,12 +77,10 @@ class TritonTable {
         if (std::isfinite(value)) digit = std::min(digit, last_digit_of(value));
       }
     }
-    for (const std::size_t column : providers_) {
+    for (std::size_t index = 0; index < providers_.size(); ++index) {
+      const std::size_t column = providers_[index];
       const std::string& heading = headings()[column];
-      const std::string suffix = " (" + label_.value_or("") + ")";
-      const std::string provider = label_ && ends_with(heading, suffix)
-                                       ? heading.substr(0, heading.size() - suffix.size())
-                                       : heading;
+      const std::string& provider = provider_names_[index];
       for (auto row = table_.rows.begin() + 1; row != table_.rows.end(); ++row) {
         const std::string rest = (plot.empty() ? "/" : "/" + plot + "/") + settings_of(*row);
         Case item = case_of_value(provider + rest, value_at(*row, column), unit.unit);
@@ -181,7 +182,8 @@ class TritonTable {
   std::vector<std::size_t> inputs_;
   std::vector<std::size_t> providers_;
   bool has_decimal_commas_ = false;
-  std::optional<std::string> label_;
+  std::vector<std::string> provider_names_;
+  std::optional<PlotUnit> own_unit_;
 };
 
 std::optional<PlotUnit> stated_unit(const Source& source) {

@@ -39,13 +39,15 @@ std::optional<PlotUnit> unit_of_word(const std::string& word) {
 
 }  // namespace
 
-std::optional<std::string> shared_label(const std::vector<std::string>& headings) {
-  auto label = label_of(headings.at(0));
-  const auto has_it = [&](const std::string& heading) { return label_of(heading) == label; };
-  if (!label || !std::all_of(headings.begin(), headings.end(), has_it)) return std::nullopt;
-  // Before 3.6, the only provider may well be "Triton (fp16)".
-  const bool is_label = headings.size() > 1 || label->empty() || unit_in_label(*label);
-  return is_label ? label : std::nullopt;
+std::vector<std::string> take_shared_labels(std::vector<std::string>& headings) {
+  std::vector<std::string> labels;
+  while (const auto label = label_of(headings.at(0))) {
+    const auto has_it = [&](const std::string& heading) { return label_of(heading) == label; };
+    if (!std::all_of(headings.begin(), headings.end(), has_it)) break;
+    for (std::string& heading : headings) heading.resize(heading.size() - label->size() - 3);
+    labels.push_back(*label);
+  }
+  return labels;
 }
 
 std::optional<PlotUnit> unit_in_label(const std::string& label) {

@@ -9,8 +9,9 @@
 // A plot's `ylabel`, which Triton 3.6 and later add to each provider's heading: "cuBLAS (TFLOPS)".
 namespace perfband {
 
-/// The label in brackets that ends all these headings, if they have one.
-std::optional<std::string> shared_label(const std::vector<std::string>& headings);
+/// Takes off the labels in brackets that end all these headings, and returns them, last first. Only
+/// the last can be Triton's, but a heading does not show which release wrote it.
+std::vector<std::string> take_shared_labels(std::vector<std::string>& headings);
 
 struct PlotUnit {
   std::string unit;

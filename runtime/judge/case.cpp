@@ -246,6 +246,9 @@ class CaseJudge {
       reasons.emplace_back(reason::Cycles{*judged.result.checks[0].measured, *latest.clock_hz});
     }
     for (const auto& note : latest.notes) reasons.emplace_back(reason::Said{note});
+    for (const auto& [metric, note] : latest.metric_notes) {
+      if (basis_.policy.metrics.count(metric) != 0) reasons.emplace_back(reason::Said{note});
+    }
   }
 
   static void note_rounding(CaseJudgement& judged, const Readings& readings) {

@@ -286,7 +286,7 @@ class BaselineComparison {
       add_setting("tolerance", main_band(policy_for_case(old_, case_name_), was).tolerance,
                   main_band(policy_for_case(new_, case_name_), is).tolerance, format_percent);
     }
-    if (fact(was.method, "timer") == fact(is.method, "timer")) {
+    if (was.median && is.median && fact(was.method, "timer") == fact(is.method, "timer")) {
       add_setting("floor", main_band(new_, was).floor, main_band(new_, is).floor,
                   format_duration_setting);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "model/samples.hpp"
 
 namespace perfband {
@@ -100,6 +101,8 @@ std::vector<GatedValue> gated_values(const Situation& situation, const CaseBasis
   if (latest.median) values.push_back({"", latest.unit, main});
   for (const auto& [name, rule] : basis.policy.metrics) {
     values.push_back({name, "", metric_band(basis.policy, shape, rule)});
+    if (name == elapsed_metric && starts_with(fact(latest.method, "timer"), "trace-"))
+      values.back().unit = "s";
     if (!is_sample_statistic(name) || !latest.tail) continue;
     values.back().unit = latest.unit;
     values.back().band.floor = main.floor;

@@ -7,6 +7,7 @@
 #include "os/cpu.hpp"
 #include "os/environment.hpp"
 #include "os/supervision.hpp"
+#include "store/baselines.hpp"
 
 namespace perfband {
 namespace {
@@ -22,6 +23,7 @@ bool has_any_word(const std::string& text, std::initializer_list<const char*> wo
 
 bool is_software_driver(const std::string& name) {
   const std::string processor = cpu_model();
+  if (name == processor) return true;
   // An integrated GPU is named after its processor, and a list of devices may hold a card too.
   return !has_any_word(name, {"Graphics", "Radeon", "RADV", "NVIDIA"}) &&
          (has_any_word(name, {"llvmpipe", "lavapipe", "softpipe", "SwiftShader", "Basic Render",
@@ -64,6 +66,13 @@ DeviceAnswer device_of_results(const Measurement& results) {
   return {{}, OwnDevice{name, "", kind, true}};
 }
 
+// Whether the named profile was recorded without that driver, so that a failure is the program's.
+bool needs_no_nvidia_driver(const TestSpec& spec) {
+  const auto baseline =
+      load_baseline(baseline_path(spec.baseline_dir, named_gpu_profile(), spec.name));
+  return baseline && !contains(fact(baseline->measured_with, "driver"), "CUDA");
+}
+
 // perfband's harness answers at its first measure(). Any other program runs to its end.
 DeviceAnswer ask_for_device(Program program) {
   forget_inherited_flags();
@@ -102,6 +111,7 @@ DeviceAnswer find_device(const Program& program) {
     DeviceAnswer answer = ask_for_device(program);
     return answer.own ? answer : no_device_because(probe.absence + ", and " + answer.absence);
   } catch (const RunFailure& failure) {
+    if (needs_no_nvidia_driver(program.spec())) throw;
     kill_leftover_processes(0);
     return no_device_because(fmt::format("{}, and without one {}", probe.absence, failure.what()));
   }

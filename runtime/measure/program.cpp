@@ -187,9 +187,14 @@ void Program::name_and_choose(std::vector<Case>& cases) const {
   const NameFilter chosen = name_filter(runner_chooses ? spec_.filter : "", "FILTER");
   const auto is_known_by_former_name = [&](const Case& item) {
     const std::string& former = item.former_name;
+    const auto tolerance_of = [&](const std::string& name) {
+      return policy_for_case(spec_.policy, name).tolerance;
+    };
     const std::string family = spec_.policy.reference + "/";
     return !former.empty() && ((recorded_names_ && recorded_names_->count(former) != 0) ||
                                (chosen(former) && !chosen(item.name)) ||
+                               (tolerance_of(former) != tolerance_of(item.name) &&
+                                tolerance_of(item.name) == spec_.policy.tolerance) ||
                                (starts_with(former, family) && !starts_with(item.name, family)));
   };
   if (std::any_of(cases.begin(), cases.end(), is_known_by_former_name)) {

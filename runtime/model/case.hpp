@@ -58,6 +58,7 @@ struct Case {
   std::optional<double> start_up_seconds;
   std::vector<Activity> breakdown;
   std::vector<std::string> notes;
+  Facts metric_notes;  ///< Each matters only where its metric is gated.
 
   /// Parameters and formatted figures that `perfband show` prints as extra columns.
   std::vector<std::pair<std::string, std::string>> columns;

@@ -40,6 +40,11 @@ bool operator==(const Policy& left, const Policy& right) {
          left.ungated == right.ungated;
 }
 
+Policy with_trace_defaults(Policy policy) {
+  policy.metrics.try_emplace(elapsed_metric, MetricRule{Better::lower, 2.0, 20e-6});
+  return policy;
+}
+
 Policy policy_for_case(Policy policy, const std::string& name) {
   const auto& rules = policy.case_tolerances;
   const auto rule = std::find_if(rules.begin(), rules.end(),

@@ -79,6 +79,13 @@ bool operator==(const MetricRule& left, const MetricRule& right);
 bool operator==(const CaseTolerance& left, const CaseTolerance& right);
 bool operator==(const Policy& left, const Policy& right);
 
+/// In a trace, the longer of a case's times on the host and on the device.
+constexpr const char* elapsed_metric = "elapsed";
+
+/// Work that moves to the CPU shortens a trace's times on the device. So `elapsed` is gated too,
+/// with room for a slower host.
+Policy with_trace_defaults(Policy policy);
+
 /// The policy as it applies to one case, with no patterns left.
 Policy policy_for_case(Policy policy, const std::string& name);
 

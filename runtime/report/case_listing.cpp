@@ -44,7 +44,7 @@ ListingCells plain_cells(const Case& item) {
     if (std::count(std::begin(kernel_metric::all), std::end(kernel_metric::all), name) != 0)
       continue;
     const bool in_seconds =
-        name == "cpu_time" || name == "host_time" || name == "time_user" || name == "time_system";
+        name == "cpu_time" || name == "elapsed" || name == "time_user" || name == "time_system";
     cells.emplace_back(name, format_quantity(value, in_seconds ? "s" : ""));
   }
   return cells;

@@ -105,7 +105,8 @@ std::string machine_difference(const ResultFile& old_file, const ResultFile& new
 }  // namespace
 
 Comparison compare_results(const ResultFile& old_file, const ResultFile& new_file,
-                           const ComparisonOptions& options) {
+                           ComparisonOptions options) {
+  if (new_file.format == "trace") options.policy = with_trace_defaults(options.policy);
   Comparison comparison;
   const std::string difference =
       check_same_source(old_file, new_file, options.allow_different_gpus);

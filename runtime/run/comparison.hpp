@@ -18,6 +18,6 @@ struct Comparison {
 
 /// Judges one result file against another. Throws Error if they cannot be compared.
 Comparison compare_results(const ResultFile& old_file, const ResultFile& new_file,
-                           const ComparisonOptions& options);
+                           ComparisonOptions options);
 
 }  // namespace perfband

@@ -160,6 +160,7 @@ TestSpec TestTree::spec(const std::string& test) const {
   if (spec.kind != TestKind::kernels && !spec.policy.max_drift) {
     spec.policy.max_drift = default_max_drift;
   }
+  if (spec.format == "trace") spec.policy = with_trace_defaults(spec.policy);
   spec.states_direction = root["policy"].find("better").has_value();
   for (const Node& launch : root.items_at("launches")) spec.launches.push_back(read_launch(launch));
   spec.budget = root["budget"].parse(parse_seconds);

@@ -1,6 +1,6 @@
 # perf_tests' kernels on the real drivers, with scripted timestamps and faults.
 foreach(api vulkan webgpu)
-  if(TARGET perf_${api}_product)
+  if(TARGET perf_${api}_product AND TARGET perfband::${api})
     add_executable(scripted_${api} scripted_${api}.cpp)
     _perfband_own_target(scripted_${api})
     target_compile_options(scripted_${api} PRIVATE -O0)

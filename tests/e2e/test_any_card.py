@@ -76,9 +76,10 @@ class NamedInResults(ProjectTest):
         self.assert_passes(project.ctest(DEVICE="Radeon", RUNS=runs), "Skipped", "use OWN_DEVICE")
         self.assertFalse(runs.exists())
         project.env["PERFBAND_GPU_PROFILE"] = "card"
+        self.assert_passes(project.ctest(CRASH=1), "Skipped", "exited with status 3")
         self.assert_passes(project.update(DEVICE="Radeon"))
         self.assert_passes(project.ctest(DEVICE="Radeon", **STRICT))
-        self.assert_passes(project.ctest(CRASH=1), "Skipped", "exited with status 3")
+        self.assert_fails(project.ctest(CRASH=1), "exited with status 3")
 
 
 class Unnamed(ProjectTest):
@@ -109,6 +110,7 @@ class BesideNvidia(FakeGpuTest):
         project.env["PERFBAND_GPU_PROFILE"] = "card"
         self.assert_passes(project.update())
         self.assert_fails(project.ctest(FAKE_CUDA_INIT=100, **STRICT), "it needs a GPU")
+        self.assert_passes(project.ctest(FAKE_CUDA_INIT=100, CRASH=1), "Skipped")
 
 
 class Formats(ProjectTest):
@@ -127,6 +129,7 @@ class Formats(ProjectTest):
         self.assert_passes(project.update(END="_2026.json"))
         for env in ({}, {"FOLDER": 1}):
             self.assert_passes(project.ctest(**env), "range/model_run", "the host's")
+        self.assertEqual(project.baseline("t")["policy"]["metrics"]["elapsed"]["tolerance"], "200%")
         self.assert_fails(project.ctest(TWICE=1), "wrote 2 traces")
 
     def test_catch2s_status_for_skips_is_no_crash(self):

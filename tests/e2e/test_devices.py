@@ -188,12 +188,14 @@ class Projects(ProjectTest):
                             "add_perf_test(NAME cuda SOURCES kernel.cu)\n"
                             "target_compile_definitions(perf_webgpu_product PRIVATE SHADER=1)\n"
                             "target_compile_options(perf_cuda PRIVATE --use_fast_math)\n"
+                            "target_link_libraries(perf_cuda PRIVATE CUDA::cublas)\n"
+                            "target_sources(perf_cuda PRIVATE kernel.cu)\n"
                             "add_perf_test(NAME registers KERNELS_OF perf_cuda)", "CXX")
         project.configure("-DPERFBAND_VULKAN_LIBRARY=OFF", "-DPERFBAND_WEBGPU_LIBRARY=OFF",
                           "-DPERFBAND_CUDA=OFF")
-        self.assert_passes(project.build(), "no work to do")
+        project.build()
         causes = ("install libvulkan-dev", "webgpu.h or its library", "is not icpx")
         self.assert_passes(project.ctest("-L", "gpu"), *causes)
         self.assert_fails(project.ctest(PERFBAND_STRICT=1), "5 tests failed out of 5")
         self.assert_passes(project.ctest("-L", "static"), "PERFBAND_CUDA is OFF")
-        project.build("--target", "perf_webgpu_product")
+        self.assertEqual(project.run(project.build_dir / "perf_cuda").returncode, 77)

@@ -81,6 +81,7 @@ void write_update(const ListedTest& test, const TestResult& result, const Update
     if (code == reason::ReferenceNotKept::code || code == reason::BadCopy::code) {
       say_now("warning: " + text);
     } else if (tells_all || code == reason::ReferenceKept::code ||
+               code == reason::DeviceUnconfirmed::code || code == reason::DeviceOfHostTest::code ||
                code == reason::Unwatched::code || code == reason::TakesNoTurns::code) {
       say_now("note: " + text);
     }

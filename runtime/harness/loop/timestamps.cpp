@@ -85,10 +85,16 @@ void TimestampBackend::require_work() {
   for (const double seconds : samples_) {
     if (seconds > 0) quickest = std::min(quickest, seconds);
   }
+  bool has_timed_nothing = false;
   for (int taken = 0, outlasted = 0; taken < most_empty_samples; ++taken) {
+    const auto empty = seconds_of(Work::nothing);
+    if (!empty) continue;
+    has_timed_nothing = true;
     // One quick empty body may be luck.
-    if (quickest > least_ratio * seconds_of(Work::nothing).value_or(0) && ++outlasted == 2) return;
+    if (quickest > least_ratio * *empty && ++outlasted == 2) return;
   }
+  // A driver that gives an empty body no timestamps gave this one some.
+  if (!has_timed_nothing) return;
   throw LostSamples(
       "the body took about as long as an empty one; record its work in what measure() passes to "
       "it, or give it more");

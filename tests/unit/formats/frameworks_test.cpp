@@ -38,7 +38,9 @@ TEST(PytestBenchmark, NamesADeviceInItsExtraInfo) {
   };
   EXPECT_EQ(device("Radeon 780"), "Radeon 780");
   EXPECT_EQ(device("cuda:0"), "");
-  EXPECT_EQ(device("cpu"), cpu_device);
+  EXPECT_EQ(device("CPU (fallback)"), cpu_device);
+  EXPECT_EQ(pytest_results(R"("extra_info": {"device": "cpu"})").cases[0].method.at("input"),
+            "on the CPU");
   EXPECT_EQ(device("cpu", R"({"device": "cpu"})"), "");
 }
 

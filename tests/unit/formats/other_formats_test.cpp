@@ -1,5 +1,6 @@
 #include "base/quantity.hpp"
 #include "files.hpp"
+#include "judge/case.hpp"
 
 namespace perfband {
 
@@ -49,14 +50,19 @@ TEST(LlamaBench, TellsModelsOfOneTypeApartByTheirFile) {
               ElementsAre("m (a.gguf)/pp8", "m (b.gguf)/pp8"));
 }
 
-TEST(Hyperfine, DropsMemoryThatMayBeAnEarlierCommands) {
+TEST(Hyperfine, WarnsOfGatedMemoryThatMayBeAnEarlierCommands) {
   const auto cases = cases_of(R"({"results": [
       {"command": "a", "times": [1], "memory_usage_byte": [500]},
       {"command": "b", "times": [1], "memory_usage_byte": [500]},
       {"command": "c", "times": [1], "memory_usage_byte": [700]}]})");
-  EXPECT_EQ(cases[0].metrics.at("memory_usage_byte"), 500);
-  EXPECT_EQ(cases[1].metrics.count("memory_usage_byte"), 0);
-  EXPECT_EQ(cases[2].metrics.at("memory_usage_byte"), 700);
+  Policy policy;
+  const auto notes = [&](const Case& item) {
+    return judge_between_files(&item, &item, policy).reasons.size();
+  };
+  EXPECT_EQ(notes(cases[1]), 0);
+  policy.metrics["memory_usage_byte"] = {};
+  EXPECT_THAT((std::vector{notes(cases[0]), notes(cases[1]), notes(cases[2])}),
+              ElementsAre(0, 1, 0));
 }
 
 TEST(AnyFormat, ARunThatOnlyTriesTheCodeIsRefused) {

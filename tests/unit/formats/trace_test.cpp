@@ -2,6 +2,7 @@
 #include <random>
 
 #include "files.hpp"
+#include "run/comparison.hpp"
 
 namespace perfband {
 namespace {
@@ -69,7 +70,7 @@ TEST(ChromeTrace, TakesTheDevicesTimeWithoutTheWarmUp) {
   EXPECT_THAT(step.samples, testing::Each(testing::DoubleNear(45e-6, 1e-12)));
   EXPECT_EQ(step.sample_count, 2);
   EXPECT_EQ(step.metrics.at("launches"), 3);
-  EXPECT_DOUBLE_EQ(step.metrics.at("host_time"), 900e-6);
+  EXPECT_DOUBLE_EQ(step.metrics.at("elapsed"), 900e-6);
   EXPECT_EQ(step.breakdown.at(1).name, "gemm<8>(float*)");
   EXPECT_DOUBLE_EQ(step.breakdown.at(1).seconds, 30e-6);
   EXPECT_DOUBLE_EQ(median_of(results.cases[5]), 30e-6);
@@ -105,6 +106,28 @@ TEST(ChromeTrace, ALabelledWarmUpIsLeftOutWhole) {
   const auto cases = cases_of(torch_trace(events));
   ASSERT_THAT(names_of(cases), ElementsAre("range/f", "kernel/k"));
   for (const Case& item : cases) EXPECT_DOUBLE_EQ(median_of(item), 7e-6);
+}
+
+TEST(ChromeTrace, AWarmUpInsideARangeStillCountsForIt) {
+  for (const char* label : {"warmup", "lr_warmup"}) {
+    const auto cases = cases_of(
+        torch_trace({trace_event("user_annotation", "f", 0, 100),
+                     trace_event("user_annotation", label, 5, 10), launch_of("k", 6, 6, 7)}));
+    EXPECT_DOUBLE_EQ(median_of(cases[0]), 7e-6);
+    EXPECT_EQ(cases.size(), label[0] == 'w' ? 1 : 3);
+  }
+}
+
+TEST(ChromeTrace, WorkThatMovesToTheHostIsNoGain) {
+  const auto results = [](double on_host, double on_device) {
+    return results_of(torch_trace(
+        {trace_event("user_annotation", "f", 0, on_host), launch_of("k", 1, 1, on_device)}));
+  };
+  const auto verdict = [&](double on_host, double on_device) {
+    return compare_results(results(50, 1000), results(on_host, on_device), {}).cases[0].verdict;
+  };
+  EXPECT_EQ(verdict(50000, 20), Verdict::regressed);
+  EXPECT_EQ(verdict(2000, 1000), Verdict::pass);
 }
 
 TEST(ChromeTrace, LostWorkNeverPassesForAGain) {
@@ -174,6 +197,8 @@ TEST(ChromeTrace, RefusesWhatIsNoWholeTrace) {
               HasSubstr("holds no range"));
   EXPECT_THAT(refusal_of("\x1f\x8b\x08"), HasSubstr("gzip"));
   EXPECT_THAT(refusal_of(R"({"traceEvents": )" + std::string(100, '[')), HasSubstr("64 levels"));
+  EXPECT_THAT(refusal_of(R"({"traceEvents": [")" + std::string(9 * mebibyte, 'x')),
+              HasSubstr("limit of 8 MiB"));
   std::vector<std::string> events;
   for (int label = 0; label <= 20'000; ++label) {
     events.push_back(trace_event("user_annotation", std::to_string(label), label, 1));

@@ -53,7 +53,7 @@ TEST(Triton, ReadsTheSameAsASpreadsheetSavesIt) {
 TEST(Triton, GuessesNothing) {
   const std::string header = "M,causal,Triton\n";
   const std::string file = header + "1,True,2\n";
-  EXPECT_THAT(csv_refusal(file, {}), HasSubstr("does not say its unit"));
+  EXPECT_THAT(csv_refusal(file, {"", {"M", "causal"}}), HasSubstr("does not say its unit"));
   EXPECT_THAT(csv_refusal(file, {"TFLOPS", {"M"}}), HasSubstr("which way is better"));
   EXPECT_THAT(csv_refusal(file, {"ms:higher", {"M"}}), HasSubstr("always better when lower"));
   EXPECT_THAT(csv_refusal(file, {"ms"}), HasSubstr("not all of M, causal, Triton"));
@@ -79,12 +79,13 @@ TEST(Triton, TakesTheUnitFromTheHeadings) {
   EXPECT_EQ(first("a (TFLOPS)").unit, "TFLOP/s");
   EXPECT_EQ(first("a (GBps)").better, Better::higher);
   EXPECT_DOUBLE_EQ(median_of(first("a (Latency (us))")), 2.5e-6);
-  EXPECT_EQ(first("a (fp8) (runtime(ms)),Diff").name, "a (fp8)/N=1");
+  EXPECT_EQ(first("a (fp8) (runtime(ms)),Diff").name, "a/N=1");
   EXPECT_EQ(first("a ()", "ms").name, "a/N=1");
   EXPECT_EQ(first("a (Speed),b (Speed)", "ms").name, "a/N=1");
-  for (const std::string older : {"a (fp16)", "a (fp16),b (fp8)"}) {
-    EXPECT_EQ(first(older, "ms").name, "a (fp16)/N=1");
+  for (const std::string release : {"a (fp16)", "a (fp16) (ms)", "a (fp16) (ms),b (fp16) (ms)"}) {
+    EXPECT_EQ(first(release, "ms").name, "a/N=1");
   }
+  EXPECT_EQ(first("a (fp16) (ms),a (fp8) (ms)").name, "a (fp16)/N=1");
   // The stated spelling stays, as in older baselines, and a change of scale is still seen.
   EXPECT_EQ(first("a (GB/s)", "GBps:higher").unit, "GBps");
   EXPECT_NE(first("a (GB/s)", "GBps:higher").method, first("a (TB/s)", "GBps:higher").method);

@@ -47,6 +47,7 @@ class Replay : public testing::Test {
   // By way of the harness's label, as the runner gets it.
   [[nodiscard]] std::vector<Activity> breakdown_of(const std::string& name) const {
     harness::Batch batch;
+    batch.method.step = 1e-7;
     batch.timing = timing_of(name);
     const Document row(to_text(Json{{"label", label_for_runner(batch)}}), "row");
     Case result;

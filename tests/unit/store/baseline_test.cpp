@@ -35,6 +35,7 @@ CaseResult judged(const std::string& name, Verdict verdict, std::optional<double
   if (record) {
     result.record.emplace().median = record;
     result.record->method = {{"timer", "cupti"}, {"cache", "cold"}};
+    result.record->step = 100e-9;
   }
   return result;
 }
