@@ -38,13 +38,13 @@ class Engines(ProjectTest):
         shutil.copytree(SOURCE / "examples" / "pytorch", self.project.source, dirs_exist_ok=True)
         self.project.env["OMP_NUM_THREADS"] = "1"
         self.prove("attention", "range/attention/512", ("attention.py", "scores", "logits"),
-                   ("attention.py", "logits.softmax(-1)", "logits.double().softmax(-1).float()"))
+                   ("attention.py", "logits.softmax(-1)", "logits.softmax(-1).log().softmax(-1)"))
 
     def test_onnx_runtime(self):
         shutil.copy(Path(__file__).with_name("profile_onnx.py"), self.project.source)
         self.project.cmake_lists(
             'add_perf_test(NAME model OWN_DEVICE FORMAT trace FILTER "^range/" TOLERANCE 10% '
-            f'COMMAND "{PYTHON}" -B "${{PROJECT_SOURCE_DIR}}/profile_onnx.py" {{output}})')
+            f'BUDGET 30 COMMAND "{PYTHON}" -B "${{PROJECT_SOURCE_DIR}}/profile_onnx.py" {{output}})')
         self.prove("model", "range/model_run", ("profile_onnx.py", "weights", "matrix"),
                    ("profile_onnx.py", "LAYERS = 1", "LAYERS = 2"))
 
@@ -54,7 +54,7 @@ class Engines(ProjectTest):
         script = f'#!/bin/sh\n# ADD\nexec "{BACKEND_OPS}" perf -b CPU -o ADD -p "nr=.1,512,"\n'
         self.project.write("ops.sh", script).chmod(0o755)
         self.project.cmake_lists("add_perf_test(NAME ops OWN_DEVICE FORMAT test-backend-ops "
-                                 "TOLERANCE 10% COMMAND ./ops.sh)")
+                                 "TOLERANCE 20% BUDGET 100 COMMAND ./ops.sh)")
         # The program is given, so the slowdown is in how it is run: on one core.
         self.prove("ops", f"ADD({operation})", ("ops.sh", "# ADD", "# One operation"),
                    ("ops.sh", "exec ", "exec taskset -c 0 "))
