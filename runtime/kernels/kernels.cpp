@@ -14,6 +14,11 @@
 namespace perfband {
 namespace {
 
+bool is_named_as_device_code(const Path& file) {
+  const Path ending = file.extension();
+  return ending == ".cubin" || ending == ".fatbin" || ending == ".hsaco" || ending == ".co";
+}
+
 bool is_binary_file(const Path& path) {
   std::error_code ignored;
   // Reading from a pipe would take the bytes away from its real reader.
@@ -46,9 +51,7 @@ std::vector<Path> machine_code_files(const Path& folder) {
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator entry(folder, links_too, error), end;
        !error && entry != end; entry.increment(error)) {
-    const Path ending = entry->path().extension();
-    if (ending == ".cubin" || ending == ".fatbin" || ending == ".hsaco" || ending == ".co")
-      files.push_back(entry->path());
+    if (is_named_as_device_code(entry->path())) files.push_back(entry->path());
   }
   if (error) throw Error("{}: cannot be listed: {}", folder.string(), error.message());
   if (files.empty()) {
@@ -89,7 +92,15 @@ DeviceCode code_in_folder(const Path& folder) {
 
 bool is_binary_with_code(const Path& path) {
   std::error_code ignored;
-  return is_binary_file(path) || std::filesystem::is_directory(path, ignored);
+  if (!std::filesystem::is_directory(path, ignored)) return is_binary_file(path);
+  // Triton leaves its plots in a folder too.
+  bool has_plots = false;
+  for (std::filesystem::recursive_directory_iterator entry(path, ignored), end; entry != end;
+       entry.increment(ignored)) {
+    if (is_named_as_device_code(entry->path())) return true;
+    has_plots = has_plots || entry->path().extension() == ".csv";
+  }
+  return !has_plots;
 }
 
 bool has_device_debug_code(const Path& path) {

@@ -140,6 +140,16 @@ class Formats(ProjectTest):
         self.assert_passes(project.ctest(STATUS=4), "Skipped", "no card")
         self.assert_fails(project.ctest(STATUS=1), "exited with status 1")
 
+    def test_a_folder_of_plots_is_compared_in_each_plots_own_unit(self):
+        for side, figure in (("old", 1.125), ("new", 2.25)):
+            self.project.write(f"{side}/latency.csv", f"N,Mine (ms)\n8,{figure}")
+            self.project.write(f"{side}/speed.csv", f"N,Mine (GB/s)\n8,{figure}")
+        command = ("compare", "old", "new", "--csv-inputs", "N")
+        self.assert_fails(self.project.perfband(*command), "regressed Mine/latency/N=8",
+                          "improved Mine/speed/N=8")
+        self.assert_fails(self.project.perfband(*command, "--csv-unit", "GB/s:higher"),
+                          "its headings say ms")
+
     def test_tritons_cases_keep_the_names_that_an_earlier_release_recorded(self):
         call = "FORMAT triton CSV_INPUTS N COMMAND ./run"
         project = self.start(call, "printf 'N,Mine (ms),Theirs (ms)\\n8,2.125,4.25'")
