@@ -17,3 +17,14 @@ function(_perfband_empty_stand_in executable)
   set_target_properties(${executable} PROPERTIES LINKER_LANGUAGE CXX
                         SOURCES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/not_built.cpp")
 endfunction()
+
+# A test of another test's stand-in is skipped for the same reason.
+function(_perfband_skip_for_stand_in)
+  if(target)
+    get_target_property(reason ${target} _PERFBAND_SKIP_REASON)
+    if(reason)
+      set(skip_reason "${reason}" PARENT_SCOPE)
+      set(target "" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()

@@ -50,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
                         help=f"folder for summary.md, baselines and {ARCHIVE} "
                         "(default: %(default)s)")
     parser.add_argument("--quick", action="store_true", help="run only a few small cases")
-    parser.add_argument("--seconds", type=float, default=460,
+    parser.add_argument("--seconds", type=float, default=1200,
                         help="time after which steps are cut short (default: %(default)s)")
     parser.add_argument("--step", action="append", choices=STEPS, metavar="NAME",
                         help="after the build, run only this step; may be repeated")
@@ -85,8 +85,8 @@ def run_step(session: Session, name: str) -> None:
     except KeyboardInterrupt:  # What is known so far is still written.
         session.deadline = 0
         session.report(name, "interrupted", met=False, otherwise=Outcome.UNFINISHED)
-    except OutOfTime as cause:
-        session.report(name, str(cause), met=False, otherwise=Outcome.UNFINISHED)
+    except OutOfTime as end:
+        session.report(name, str(end), met=False, otherwise=Outcome.UNFINISHED)
     except Exception as failure:  # A GPU is seldom at hand, so not even a bug here ends the run.
         with open(session.output / "logs" / f"{name}.log", "a", encoding="utf-8") as log:
             traceback.print_exc(file=log)

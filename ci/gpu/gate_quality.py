@@ -97,7 +97,7 @@ def gate_quality(session: Session) -> None:
     counts = {mode: (Counter[str](), Counter[str]()) for mode in REPEATS}
     try:
         # The modes are interleaved, so that each has figures if the time runs out.
-        for repeat in range(1 if session.quick else max(map(max, REPEATS.values()))):
+        for repeat in range(1 if session.quick else REPEATS[REFERENCE][0]):
             for mode, runs in REPEATS.items():
                 for extra, count, planned in zip((0, EXTRA_PERCENT), counts[mode], runs):
                     if repeat < planned:

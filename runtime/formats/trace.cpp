@@ -153,7 +153,7 @@ class TraceCases {
     return works;
   }
 
-  void add_spans(SpanAt first, SpanAt last) {
+  void add_spans(const SpanAt& first, const SpanAt& last) {
     const Timeline::Subject& subject = timeline_.subjects[first->subject];
     const bool is_range = subject.kind == SubjectKind::range;
     const std::string name = (is_range ? "range/" : "op/") + subject.name;
@@ -213,7 +213,7 @@ class TraceCases {
     return breakdown;
   }
 
-  void add_kernel(WorkAt first, WorkAt last) {
+  void add_kernel(WorkAt first, const WorkAt& last) {
     const Timeline::Subject& subject = timeline_.subjects[first->subject];
     if (subject.kind != SubjectKind::kernel) return;
     const auto all = static_cast<std::size_t>(last - first);

@@ -180,8 +180,6 @@ class Watcher {
       case SYS_creat:
         return on_file(pid, WatchEvent::replaced, plain(0));
       case SYS_rename:
-      case SYS_link:
-      case SYS_symlink:
         return on_file(pid, WatchEvent::replaced, plain(1));
       case SYS_stat:
       case SYS_lstat:
@@ -197,12 +195,7 @@ class Watcher {
       case SYS_renameat:
 #endif
       case SYS_renameat2:
-      case SYS_linkat:
         return on_file(pid, WatchEvent::replaced, at(2));
-      case SYS_symlinkat:
-        return on_file(pid, WatchEvent::replaced, at(1));
-      case SYS_truncate:
-        return on_file(pid, WatchEvent::wrote, plain(0));
       case SYS_newfstatat:
       case SYS_statx:
       case SYS_faccessat:

@@ -158,7 +158,8 @@ class Formats(ProjectTest):
         path = project.baseline_path("t")
         path.write_text(path.read_text().replace("/N=8", " (ms)/N=8"))
         self.assert_passes(project.ctest())
-        self.assertEqual(project.verdicts("t"), {"Mine (ms)/N=8": "pass", "Theirs (ms)/N=8": "pass"})
+        self.assertEqual(project.verdicts("t"),
+                         {"Mine (ms)/N=8": "pass", "Theirs (ms)/N=8": "pass"})
         path.unlink()
         self.start(call + ' RELATIVE_TO "Theirs (ms)"', (project.source / "run").read_text())
         self.assert_passes(project.update())

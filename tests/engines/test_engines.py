@@ -44,7 +44,8 @@ class Engines(ProjectTest):
         shutil.copy(Path(__file__).with_name("profile_onnx.py"), self.project.source)
         self.project.cmake_lists(
             'add_perf_test(NAME model OWN_DEVICE FORMAT trace FILTER "^range/" TOLERANCE 10% '
-            f'BUDGET 30 COMMAND "{PYTHON}" -B "${{PROJECT_SOURCE_DIR}}/profile_onnx.py" {{output}})')
+            f'BUDGET 30 COMMAND "{PYTHON}" -B '
+            '"${PROJECT_SOURCE_DIR}/profile_onnx.py" {output})')
         self.prove("model", "range/model_run", ("profile_onnx.py", "weights", "matrix"),
                    ("profile_onnx.py", "LAYERS = 1", "LAYERS = 2"))
 

@@ -176,7 +176,7 @@ std::vector<std::string> split_spelling(const char* spelling, std::size_t count)
 Family::Family(RunCase run_case, std::string name, Function function)
     : run_case_(run_case), instances_{{std::move(name), std::move(function)}} {}
 
-Family& Family::axis(std::string name, std::vector<std::int64_t> numbers) {
+Family& Family::axis(std::string name, const std::vector<std::int64_t>& numbers) {
   Shapes& axis = number_axes_.emplace_back(Shapes{{std::move(name)}, {}});
   for (const std::int64_t number : numbers) axis.rows.push_back({number});
   return *this;

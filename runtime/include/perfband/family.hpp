@@ -59,7 +59,7 @@ class Family {
   }
 
   /// Adds "/name:value" to each case's name. state.range() also gives the numbers, in order.
-  Family& axis(std::string name, std::vector<std::int64_t> numbers);
+  Family& axis(std::string name, const std::vector<std::int64_t>& numbers);
   Family& axis(std::string name, std::initializer_list<std::int64_t> numbers);
   Family& axis(std::string name, std::initializer_list<const char*> texts);
   Family& float_axis(std::string name, std::vector<double> numbers);
