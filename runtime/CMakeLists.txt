@@ -5,17 +5,20 @@ set_property(DIRECTORY PROPERTY INCLUDE_DIRECTORIES "")
 add_library(perfband_runtime STATIC)
 _perfband_own_target(perfband_runtime)
 # Each folder includes only those before it, which tests/e2e/test_layers.py checks.
-_perfband_add_folders(perfband_runtime base os model json git binary judge store formats kernels
-                      kernels/nvidia kernels/amd cards report measure review partner run ci)
+_perfband_add_folders(perfband_runtime base os model json git binary judge store formats)
+_perfband_add_folders(perfband_runtime kernels kernels/nvidia kernels/amd cards)
+_perfband_add_folders(perfband_runtime report measure review partner run ci)
 target_include_directories(perfband_runtime PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It hashes whole libraries, and xxHash does not compile at -Og.
+set_source_files_properties(base/digest.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(
   perfband_runtime SYSTEM
-  PUBLIC $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  PUBLIC $<TARGET_PROPERTY:${perfband_fmt},INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(perfband_runtime PUBLIC nlohmann_json::nlohmann_json Threads::Threads
                                               ${CMAKE_DL_LIBS})
 target_link_libraries(perfband_runtime PRIVATE perfband_zstd perfband_lz4 perfband_expat
-                                               perfband_csv perfband_xxhash)
+                                               perfband_xxhash)
 
 add_executable(perfband_cli)
 add_executable(perfband::cli ALIAS perfband_cli)

@@ -5,7 +5,7 @@ function(_perfband_own_target target)
   if(NOT PROJECT_IS_TOP_LEVEL)
     # The flags of the project that added perfband reach here, and are meant for its own code.
     # More optimisation and debug information would add only to that project's build time.
-    set(options -w -fexceptions -fno-fast-math -O1 -g0)
+    set(options -w -fexceptions -fno-fast-math -Og -g0)
   elseif(PERFBAND_WERROR)
     list(APPEND options -Werror)
   endif()
@@ -17,12 +17,12 @@ function(_perfband_own_target target)
   endif()
 endfunction()
 
-# Adds the folders' .cpp files to a target. Each folder compiles as one unit, because parsing the
-# library headers once a file would triple the build time of every project that fetches perfband.
+# Adds the folders' .cpp files to a target, as one unit. Each unit parses the library headers and
+# compiles their templates again, which is most of the build time of a project that fetches perfband.
 function(_perfband_add_folders target)
+  string(MAKE_C_IDENTIFIER "${ARGV1}" group)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp")
-    string(MAKE_C_IDENTIFIER "${folder}" group)
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()

@@ -8,7 +8,15 @@ set(FMT_INSTALL OFF)
 _perfband_require(nlohmann_json 3.11 nlohmann_json::nlohmann_json
                   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
                   d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
-_perfband_require(fmt 9 fmt::fmt-header-only
+# Only its headers are used. A package may define either target without the other.
+set(perfband_fmt fmt::fmt-header-only)
+if(NOT TARGET ${perfband_fmt} AND NOT TARGET fmt::fmt)
+  find_package(fmt 9 QUIET)
+endif()
+if(TARGET fmt::fmt AND NOT TARGET ${perfband_fmt})
+  set(perfband_fmt fmt::fmt)
+endif()
+_perfband_require(fmt 9 ${perfband_fmt}
                   https://github.com/fmtlib/fmt/releases/download/10.2.1/fmt-10.2.1.zip
                   312151a2d13c8327f5c9c586ac6cf7cddc1658e8f53edae0ec56509c8fa516c9)
 _perfband_require(CLI11 2.1 CLI11::CLI11
@@ -62,19 +70,6 @@ else()
     354552544b8f99012e5062f7d570ec77f14b412a3ff5c7d8d0dae62c0d217c30)
   target_link_libraries(perfband_expat INTERFACE expat)
 endif()
-
-# For Triton's CSV. It is one header with no CMake package, and other libraries have a csv.h too.
-find_file(PERFBAND_CSV_HEADER NAMES libfccp/csv.h fast-cpp-csv-parser/csv.h)
-mark_as_advanced(PERFBAND_CSV_HEADER)
-get_filename_component(csv_folder "${PERFBAND_CSV_HEADER}" DIRECTORY)
-if(NOT PERFBAND_CSV_HEADER)
-  set(csv_commit a71a87e700b0fb92645c6b124742cbf326e0f7b1)
-  _perfband_download(
-    csv_folder fccp https://github.com/ben-strasser/fast-cpp-csv-parser/archive/${csv_commit}.tar.gz
-    635d34234b9ebfefde42af3431547a5da29a112dd43cdbb532f79844b3b761d8 SOURCE_SUBDIR none)
-endif()
-add_library(perfband_csv INTERFACE)
-target_include_directories(perfband_csv SYSTEM INTERFACE "${csv_folder}")
 
 # For the hashes that are stored. Its one header holds all of it.
 find_path(PERFBAND_XXHASH_INCLUDE_DIR xxhash.h)

@@ -1,16 +1,7 @@
 #include "formats/csv.hpp"
 
 #include <algorithm>
-#include <limits>  // Older releases of csv.h need it first.
-
-#define CSV_IO_NO_THREAD
-#pragma GCC diagnostic push
-#ifndef __clang__
-// GCC reports this after inlining, even in a system header.
-#pragma GCC diagnostic ignored "-Wstringop-truncation"
-#endif
-#include <csv.h>
-#pragma GCC diagnostic pop
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -21,38 +12,34 @@ namespace {
 constexpr std::size_t max_csv_cells = 500'000;
 constexpr std::size_t max_csv_line_bytes = 65536;
 
-// The library's own reader needs the number of columns at compile time.
-template <char Separator>
-std::vector<std::string> split_cells(std::string line) {
-  using Quoting = io::double_quote_escape<Separator, '"'>;
+// Nothing if a quote is left open. Common libraries need the number of columns beforehand.
+std::optional<std::vector<std::string>> cells_of(std::string_view line, char separator) {
   std::vector<std::string> cells;
-  for (char* next = line.data(); next != nullptr;) {
-    char* begin = next;
-    char* end = begin + (Quoting::find_next_column_end(begin) - begin);
-    next = *end == '\0' ? nullptr : end + 1;
-    io::trim_chars<' '>::trim(begin, end);
-    Quoting::unescape(begin, end);
-    cells.emplace_back(trim(std::string_view(begin, static_cast<std::size_t>(end - begin))));
+  bool is_quoted = false;
+  for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
+    if (end < line.size() && line[end] == '"') is_quoted = !is_quoted;
+    if (end < line.size() && (is_quoted || line[end] != separator)) continue;
+    const std::string_view cell = trim(line.substr(start, end - start));
+    const bool has_quotes = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+    cells.push_back(has_quotes ? replace_all(trim(cell.substr(1, cell.size() - 2)), "\"\"", "\"")
+                               : std::string(cell));
+    start = end + 1;
   }
-  return cells;
-}
-
-std::vector<std::string> cells_of(const std::string& line, char separator) {
-  if (separator == '\t') return split_cells<'\t'>(line);
-  return separator == ';' ? split_cells<';'>(line) : split_cells<','>(line);
+  return is_quoted ? std::nullopt : std::optional(std::move(cells));
 }
 
 // Where commas are no separators they may be decimal marks, so they come last.
-char separator_of(const std::string& header) {
+char separator_of(std::string_view header) {
   for (const char separator : {'\t', ';'}) {
-    if (cells_of(header, separator).size() > 1) return separator;
+    if (const auto cells = cells_of(header, separator); cells && cells->size() > 1)
+      return separator;
   }
   return ',';
 }
 
 bool is_filler(std::string_view line) {
-  return line.find_first_not_of(",;\t\" ") == std::string_view::npos || starts_with(line, "sep=") ||
-         starts_with(line, "\"sep=");
+  return line.find_first_not_of(",;\t\r\" ") == std::string_view::npos ||
+         starts_with(line, "sep=") || starts_with(line, "\"sep=");
 }
 
 void fit_to_header(CsvTable& table, const std::string& name) {
@@ -78,29 +65,23 @@ CsvTable parse_csv(std::string_view text, const std::string& name) {
   if (!contains(text, "\n")) text = with_newlines = replace_all(text, "\r", "\n");
   CsvTable table;
   std::size_t cells = 0;
-  io::LineReader lines(name, text.data(), text.data() + text.size());
-  const auto refuse = [&](const std::string& problem) {
-    return Error("{}:{}: {}", name, lines.get_file_line(), problem);
-  };
-  const std::string too_long =
-      fmt::format("is past the limit of {} bytes a line", max_csv_line_bytes);
-  try {
-    while (const char* next = lines.next_line()) {
-      const std::string line = next;
-      if (is_filler(line)) continue;
-      if (line.size() > max_csv_line_bytes) throw refuse(too_long);
-      if (table.rows.empty()) table.separator = separator_of(line);
-      table.rows.push_back({lines.get_file_line(), cells_of(line, table.separator)});
-      cells += table.rows.back().cells.size();
-      if (cells > max_csv_cells) {
-        throw refuse(fmt::format("is past the limit of {} cells; split it into several tests",
-                                 max_csv_cells));
-      }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  for (unsigned number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (is_filler(line)) continue;
+    if (line.size() > max_csv_line_bytes) {
+      throw Error("{}:{}: is past the limit of {} bytes a line", name, number, max_csv_line_bytes);
     }
-  } catch (const io::error::escaped_string_not_closed&) {
-    throw refuse("has a quote that its line does not close");
-  } catch (const io::error::line_length_limit_exceeded&) {
-    throw refuse(too_long);
+    if (table.rows.empty()) table.separator = separator_of(line);
+    auto row = cells_of(line, table.separator);
+    if (!row) throw Error("{}:{}: has a quote that its line does not close", name, number);
+    if ((cells += row->size()) > max_csv_cells) {
+      throw Error("{}:{}: is past the limit of {} cells; split it into several tests", name, number,
+                  max_csv_cells);
+    }
+    table.rows.push_back({number, *std::move(row)});
   }
   if (table.rows.empty()) throw Error("{}:1: is empty", name);
   fit_to_header(table, name);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t sample_bytes = 4;
 
-bool lies_in(const Path& folder, const Path& file) {
+bool holds_path(const Path& folder, const Path& file) {
   return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first ==
          folder.end();
 }
@@ -41,11 +41,11 @@ std::optional<Path> SampleFiles::find(const Summary& summary, const std::string&
   for (const Path& place :
        {(json_name_ + suffix) / name, recorded.parent_path().filename() / name, recorded}) {
     const Path candidate = (folder_ / place).lexically_normal();
-    if (!lies_in(folder_, candidate)) continue;
+    if (!holds_path(folder_, candidate)) continue;
     std::error_code absent;
     const Path real = std::filesystem::canonical(candidate, absent);
     if (absent) continue;
-    if (!lies_in(folder_, real)) {
+    if (!holds_path(folder_, real)) {
       summary.fail("filename", fmt::format("{} is a link that leads outside the result's folder; "
                                            "copy the file there",
                                            candidate.string()));

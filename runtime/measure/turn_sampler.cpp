@@ -19,11 +19,11 @@ namespace {
 using Names = std::vector<std::string>;
 using TurnsByName = std::map<std::string, std::vector<Case>>;
 
-enum class Side { candidate, partner };
+enum class WhoseTurn { candidate, partner };
 
 // What one process is asked to run in one turn.
 struct TurnRequest {
-  Side side;
+  WhoseTurn side;
   Names names;
 };
 
@@ -156,8 +156,8 @@ class TurnSampler : public Sampler {
 
   [[nodiscard]] std::vector<TurnRequest> requests_for(const Names& group) const {
     std::vector<TurnRequest> requests;
-    for (const Side side : {Side::candidate, Side::partner}) {
-      const TurnTaker* process = side == Side::partner ? partner_.get() : candidate_.get();
+    for (const WhoseTurn side : {WhoseTurn::candidate, WhoseTurn::partner}) {
+      const TurnTaker* process = side == WhoseTurn::partner ? partner_.get() : candidate_.get();
       Names cases;
       std::set<std::string> references;
       for (const auto& name : group) {
@@ -190,7 +190,7 @@ class TurnSampler : public Sampler {
       pace.cycles = sampling::identical_cycles;
     if (is_parallel || !references_.empty()) return pace;
     double iteration = 0;
-    for (const auto& [name, turns] : turns_[Side::candidate]) {
+    for (const auto& [name, turns] : turns_[WhoseTurn::candidate]) {
       iteration = std::max(iteration, turns.back().median.value_or(0));
     }
     pace.seconds = std::clamp(sampling::fewest_iterations_a_turn * iteration,
@@ -225,7 +225,7 @@ class TurnSampler : public Sampler {
           turns_[request.side][measured.name].push_back(std::move(measured));
         }
       };
-      if (request.side == Side::candidate) {
+      if (request.side == WhoseTurn::candidate) {
         take(*candidate_);
         continue;
       }
@@ -270,8 +270,8 @@ class TurnSampler : public Sampler {
   }
 
   // A side's figure in each cycle: its time, or its ratio to the case that RELATIVE_TO names.
-  std::vector<Case> figures_of(Side side, const std::string& name) {
-    if (side == Side::partner && !partner_) return {};
+  std::vector<Case> figures_of(WhoseTurn side, const std::string& name) {
+    if (side == WhoseTurn::partner && !partner_) return {};
     std::vector<Case> figures = turns_[side][name];
     if (references_.empty()) return figures;
     const std::vector<Case>& reference = turns_[side][references_.of(name)];
@@ -283,9 +283,9 @@ class TurnSampler : public Sampler {
   }
 
   Reading reading_of(const std::string& name) {
-    const auto candidate = figures_of(Side::candidate, name);
+    const auto candidate = figures_of(WhoseTurn::candidate, name);
     if (candidate.empty()) return {failed_case(name, "a rerun did not list it")};
-    const auto partner = figures_of(Side::partner, name);
+    const auto partner = figures_of(WhoseTurn::partner, name);
     Reading reading{merge_turns(candidate)};
     if (!partner.empty()) {
       reading.partner = merge_turns(partner);
@@ -299,7 +299,7 @@ class TurnSampler : public Sampler {
   References references_;
   Names names_;
   std::set<std::string> parallel_;  // Found to be so only after they had been pinned.
-  std::map<Side, TurnsByName> turns_;
+  std::map<WhoseTurn, TurnsByName> turns_;
   bool had_partner_ = false;
   std::unique_ptr<TurnTaker> candidate_;
   std::unique_ptr<TurnTaker> partner_;

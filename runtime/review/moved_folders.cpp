@@ -8,7 +8,7 @@
 namespace perfband {
 namespace {
 
-using Settings = std::map<std::string, std::set<std::string>>;  // By file.
+using FolderSettings = std::map<std::string, std::set<std::string>>;  // By file.
 
 bool may_configure(std::string_view path) {
   constexpr std::array<std::string_view, 6> endings{"CMakeLists.txt", ".cmake", "Presets.json",
@@ -33,8 +33,8 @@ std::set<std::string> folders_named_in(std::string_view text) {
   return folders;
 }
 
-Settings folder_settings(const Snapshot& snapshot, const std::set<std::string>& paths) {
-  Settings settings;
+FolderSettings folder_settings(const Snapshot& snapshot, const std::set<std::string>& paths) {
+  FolderSettings settings;
   snapshot.read(paths, [&](const std::string& path, const std::optional<std::string>& text) {
     if (text) settings[path] = folders_named_in(*text);
   });
@@ -93,8 +93,8 @@ std::vector<BaselineChange> changed_folder_settings(const Snapshot& base, const 
   std::set<std::string> paths;
   std::copy_if(changed_paths.begin(), changed_paths.end(), std::inserter(paths, paths.end()),
                may_configure);
-  Settings before = folder_settings(base, paths);
-  Settings after = folder_settings(head, paths);
+  FolderSettings before = folder_settings(base, paths);
+  FolderSettings after = folder_settings(head, paths);
   std::vector<BaselineChange> changes;
   for (const auto& path : paths) {
     if (before[path] == after[path]) continue;

@@ -10,7 +10,7 @@ LAYERS = [{"base"}, {"os"}, {"model"}, {"json", "git", "binary"}, {"judge"}, {"s
           {"run"}, {"ci"}, {"cli"}]
 # These are compiled into users' benchmarks.
 APART = {"harness", "include"}
-LIBRARIES = re.compile(r"(fmt|nlohmann|CLI)/.*|(csv|expat|lz4|xxhash|zstd)\.h")
+LIBRARIES = re.compile(r"(fmt|nlohmann|CLI)/.*|(expat|lz4|xxhash|zstd)\.h")
 
 
 def may_include(folder):
