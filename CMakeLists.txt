@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(perfband VERSION 0.1.0 LANGUAGES CXX
+project(perfband VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Fails a CTest test when a GPU kernel gets slower")
 
 option(PERFBAND_BUILD_TESTS "Build perfband's own tests and perf tests" ${PROJECT_IS_TOP_LEVEL})

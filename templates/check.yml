@@ -16,7 +16,7 @@ spec:
       description: Check only the tests with a CTest label that matches this regular expression
       default: ""
     setup:
-      description: A shell command that runs in the checkout before the build
+      description: A shell command that runs in each side's checkout before its build
       default: ""
     cmake-options:
       description: Options for CMake, as words for a shell
@@ -44,7 +44,28 @@ spec:
       description: A shell command that gives that image git, CMake and a C++ compiler
       default: command -v ctest || { apt-get update && apt-get install -y ca-certificates git cmake make g++; }
     stage:
+      description: One of the project's stages; the jobs wait for no earlier one
       default: test
+    perfband-package:
+      description: A release's package to use in place of compiling, as URL#sha256=HASH
+      default: ""
+    schedule:
+      description: Which run a pipeline schedule asks for
+      options: ["", nightly, weekly]
+      default: ""
+    tests:
+      description: On demand, only the tests that match this regular expression
+      default: ""
+    cases:
+      description: On demand, only the cases that match this regular expression
+      default: ""
+    base:
+      description: On demand, a revision to measure in pairs with
+      default: ""
+    baselines:
+      description: On demand, what to do with the baselines
+      options: [check, refresh, force]
+      default: check
 ---
 .perfband:
   stage: $[[ inputs.stage ]]
@@ -54,10 +75,11 @@ spec:
     default: [tags]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_PIPELINE_SOURCE == "schedule" && $PERF_SCHEDULE
+    - if: $CI_PIPELINE_SOURCE == "schedule" && ($PERF_INPUT_SCHEDULE || $PERF_SCHEDULE)
     - if: $CI_PIPELINE_SOURCE == "web"
   variables:
     GIT_DEPTH: "0"
+    PERF_INPUT_SCHEDULE: $[[ inputs.schedule ]]
     PERF_IMAGE_SETUP: {value: "$[[ inputs.image-setup ]]", expand: false}
   before_script:
     - sh -ec "$PERF_IMAGE_SETUP"
@@ -77,6 +99,11 @@ perf-plan:
     PERF_SMOKE_LABEL: $[[ inputs.smoke-label ]]
     PERF_FULL_RUN_LABEL: $[[ inputs.full-run-label ]]
     PERF_CREEP_DAYS: $[[ inputs.creep-days ]]
+    PERF_PACKAGE: $[[ inputs.perfband-package ]]
+    PERF_TESTS: {value: "$[[ inputs.tests ]]", expand: false}
+    PERF_CASES: {value: "$[[ inputs.cases ]]", expand: false}
+    PERF_BASE: {value: "$[[ inputs.base ]]", expand: false}
+    PERF_BASELINES: $[[ inputs.baselines ]]
   cache:
     key: perfband-$[[ component.sha ]]
     paths: [perf-ci/judges/]
@@ -85,17 +112,19 @@ perf-plan:
     - pinned_project=$[[ inputs.project ]]
     - pinned_commit=$[[ component.sha ]]
     - judge=perf-ci/judges/$({ uname -m && getconf GNU_LIBC_VERSION; } | tr -cd 'a-z0-9.').tar
+    - if [ -n "$PERF_PACKAGE" ]; then judge=perf-ci/package.tar; fi
     - |
-      if [ ! -f "$judge" ] || [ -n "$(git ls-files perf-ci)" ]; then
+      if [ ! -f "$judge" ] || [ -n "$PERF_PACKAGE" ] || [ -n "$(git ls-files perf-ci)" ]; then
         rm -rf perf-ci/pinned && git init -q perf-ci/pinned
         git -C perf-ci/pinned fetch -q --depth 1 \
-          "$CI_SERVER_PROTOCOL://gitlab-ci-token:$CI_JOB_TOKEN@$CI_SERVER_FQDN/$pinned_project.git" "$pinned_commit"
+          "$CI_SERVER_PROTOCOL://gitlab-ci-token:$CI_JOB_TOKEN@$CI_SERVER_FQDN/$pinned_project.git" "$pinned_commit" ||
+          { echo "If $pinned_project is not public, add $CI_PROJECT_PATH to its CI/CD job token allowlist." && exit 1; }
         git -C perf-ci/pinned checkout -q FETCH_HEAD
         perf-ci/pinned/ci/pack-judge "$judge"
       fi
     - mkdir -p perf-ci/plan && cp "$judge" perf-ci/plan/judge.tar
     - tar -xf perf-ci/plan/judge.tar -C perf-ci
-    - perf-ci/judge/bin/perfband ci plan
+    - PERF_SCHEDULE=${PERF_INPUT_SCHEDULE:-${PERF_SCHEDULE:-}} perf-ci/judge/bin/perfband ci plan
   artifacts:
     when: always
     paths: [perf-ci/plan/]

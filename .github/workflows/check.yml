@@ -11,7 +11,7 @@ on:
         description: Check only the tests with a CTest label that matches this regular expression
         type: string
       setup:
-        description: A shell command that runs in the checkout before the build
+        description: A shell command that runs in each side's checkout before its build
         type: string
       cmake-options:
         description: Options for CMake, as words for a shell
@@ -49,6 +49,9 @@ on:
         type: string
       perfband-ref:
         description: The perfband that judges, if not this workflow's commit
+        type: string
+      perfband-package:
+        description: A release's package to use in place of compiling, as URL#sha256=HASH
         type: string
     secrets:
       token:
@@ -88,12 +91,12 @@ jobs:
         run: |
           echo "This service does not say where the workflow is from; give perfband-repository and perfband-ref." | tee -a "$GITHUB_STEP_SUMMARY"
           exit 1
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
           persist-credentials: false
       - id: pinned
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: ${{ inputs.perfband-repository || job.workflow_repository }}
           ref: ${{ inputs.perfband-ref || job.workflow_sha }}
@@ -102,14 +105,17 @@ jobs:
           persist-credentials: false
       # Saved at once, since a run that fails later would save nothing.
       - id: cache
-        uses: actions/cache/restore@v6
+        if: inputs.perfband-package == ''
+        uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: perf-ci/plan/judge.tar
           key: perfband-${{ steps.pinned.outputs.commit }}-${{ runner.arch }}-${{ inputs.container || inputs.build-runner }}
       - if: steps.cache.outputs.cache-hit != 'true'
         run: perf-ci/pinned/ci/pack-judge perf-ci/plan/judge.tar
-      - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v6
+        env:
+          PERF_PACKAGE: ${{ inputs.perfband-package }}
+      - if: inputs.perfband-package == '' && steps.cache.outputs.cache-hit != 'true'
+        uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: perf-ci/plan/judge.tar
           key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -127,7 +133,7 @@ jobs:
           PERF_CREEP_DAYS: ${{ inputs.creep-days }}
       - id: upload
         if: always() && steps.plan.outcome != 'skipped'
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-plan-${{ github.run_attempt }}
           path: perf-ci/plan
@@ -146,27 +152,27 @@ jobs:
         run: sh -ec "$SETUP" && git config --global --add safe.directory '*'
         env:
           SETUP: ${{ inputs.container-setup }}
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
           submodules: recursive
           token: ${{ secrets.token || github.token }}
           ssh-key: ${{ secrets.ssh-key }}
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.plan.outputs.artifact }}
           path: perf-ci/plan
       - run: tar -xf perf-ci/plan/judge.tar -C perf-ci && perf-ci/judge/bin/perfband ci build
       - id: bundles
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-bundles-${{ github.run_attempt }}
           path: perf-ci/bundles.tar
           retention-days: 3
       - id: upload
         if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-build-${{ github.run_attempt }}
           path: perf-ci/build
@@ -180,31 +186,33 @@ jobs:
       matrix:
         include: ${{ fromJSON(needs.plan.outputs.jobs) }}
     runs-on: ${{ matrix.runs_on }}
+    container: ${{ matrix.container }}
     timeout-minutes: 180
     permissions: {}
     # A self-hosted runner empties its temporary folder between jobs, but not its workspace.
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.plan.outputs.artifact }}
           path: ${{ runner.temp }}/perf-ci/plan
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.build.outputs.artifact }}
           path: ${{ runner.temp }}/perf-ci/build
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.build.outputs.bundles }}
           path: ${{ runner.temp }}/perf-ci
+      # In a container, only the variable names that folder as the container sees it.
       - run: |
+          cd "$RUNNER_TEMP"
           tar -xf perf-ci/plan/judge.tar -C perf-ci
           perf-ci/judge/share/perfband/ci/measure "$PERF_RUNNER" "$PERF_SHARD"
-        working-directory: ${{ runner.temp }}
         env:
           PERF_RUNNER: ${{ matrix.name }}
           PERF_SHARD: ${{ matrix.shard }}
       - if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-shard-${{ matrix.name }}-${{ matrix.shard }}-${{ github.run_attempt }}
           path: ${{ runner.temp }}/perf-ci/shards
@@ -223,23 +231,23 @@ jobs:
         run: |
           echo "perfband gate failed: the pinned perfband was not built; see the job plan." | tee -a "$GITHUB_STEP_SUMMARY"
           exit 1
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.plan.outputs.artifact }}
           path: perf-ci/plan
       - if: needs.build.outputs.artifact != ''
         continue-on-error: true
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.build.outputs.artifact }}
           path: perf-ci/build
       # A matrix has no ids to give. Each shard's folder names its attempt, and the last counts.
       - continue-on-error: true
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: perf-shard-*
           merge-multiple: true
@@ -248,7 +256,7 @@ jobs:
         env:
           PERF_JOBS: ${{ toJSON(needs) }}
       - if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-report-${{ github.run_attempt }}
           path: perf-ci/report

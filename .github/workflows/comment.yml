@@ -15,6 +15,9 @@ on:
       perfband-ref:
         description: The perfband to use, if not this workflow's commit
         type: string
+      perfband-package:
+        description: A release's package to use in place of compiling, as URL#sha256=HASH
+        type: string
     secrets:
       token:
         description: Reads a private copy of perfband
@@ -36,11 +39,11 @@ jobs:
     outputs:
       artifact: ${{ steps.upload.outputs.artifact-id }}
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
       - id: pinned
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: ${{ inputs.perfband-repository || job.workflow_repository }}
           ref: ${{ inputs.perfband-ref || job.workflow_sha }}
@@ -49,15 +52,18 @@ jobs:
           persist-credentials: false
       # This event can only read caches, so it takes what a run on the default branch has built.
       - id: cache
-        uses: actions/cache/restore@v6
+        if: inputs.perfband-package == ''
+        uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: perf-ci/plan/judge.tar
           key: perfband-${{ steps.pinned.outputs.commit }}-${{ runner.arch }}-${{ inputs.runner }}
           restore-keys: perfband-${{ steps.pinned.outputs.commit }}-${{ runner.arch }}-
       - if: steps.cache.outputs.cache-matched-key == ''
         run: perf-ci/pinned/ci/pack-judge perf-ci/plan/judge.tar
+        env:
+          PERF_PACKAGE: ${{ inputs.perfband-package }}
       - continue-on-error: true
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: perf-report-${{ github.event.workflow_run.run_attempt }}
           path: ${{ runner.temp }}/untrusted
@@ -69,7 +75,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - id: upload
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: perf-comment-${{ github.run_attempt }}
           path: perf-ci/comment.md
@@ -86,7 +92,7 @@ jobs:
       contents: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: ${{ inputs.perfband-repository || job.workflow_repository }}
           ref: ${{ inputs.perfband-ref || job.workflow_sha }}
@@ -95,7 +101,7 @@ jobs:
           persist-credentials: false
       - if: needs.draw.outputs.artifact != ''
         continue-on-error: true
-        uses: actions/download-artifact@v8
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           artifact-ids: ${{ needs.draw.outputs.artifact }}
           path: ${{ runner.temp }}/drawn

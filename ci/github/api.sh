@@ -20,11 +20,15 @@ run_field() { jq -r ".workflow_run | $1" "$GITHUB_EVENT_PATH"; }
 
 header() { tr -d '\r' <"$scratch/headers" | sed -n "s/^$1: *//Ip"; }
 
+# Only its words tell a secondary rate limit from a lack of permission.
+names_rate_limit() { grep -qi 'rate limit' "$scratch/reply"; }
+
 # api METHOD PATH [BODY_FILE]: one request. Prints the reply.
 api() {
   local status body=()
   [[ -z ${3:-} ]] || body=(--header 'Content-Type: application/json' --data-binary "@$3")
   : >"$scratch/headers"
+  : >"$scratch/reply"
   # The token is piped in to keep it out of the process list.
   status=$(curl --disable --silent --show-error --max-time 60 --request "$1" "${body[@]}" \
     --header @- --header 'Accept: application/vnd.github+json' --write-out '%{http_code}' \
@@ -37,7 +41,7 @@ api() {
   fi
   echo "$1 $2: HTTP $status $(jq -c .message "$scratch/reply" 2>/dev/null)" >&2
   # A comment that cannot be found for editing was deleted a moment ago.
-  if [[ $status == 5?? || $status == 429 || $1$status == PATCH404 ]] ||
+  if [[ $status == 5?? || $status == 429 || $1$status == PATCH404 ]] || names_rate_limit ||
     [[ $status == 403 && ($(header retry-after) || $(header x-ratelimit-remaining) == 0) ]]; then
     return "$temporary_failure"
   fi
@@ -64,6 +68,8 @@ pause_after() {
     header retry-after
   elif [[ $(header x-ratelimit-remaining) == 0 && $reset =~ ^[1-9][0-9]*$ ]]; then
     echo $((reset > EPOCHSECONDS ? reset - EPOCHSECONDS + 1 : 1))
+  elif names_rate_limit; then
+    echo $((60 * $1)) # GitHub asks for a minute at first, and for more each time.
   else
     echo $((2 ** $1))
   fi

@@ -4,6 +4,7 @@
 #include "base/name_filter.hpp"
 #include "base/text.hpp"
 #include "git/repository.hpp"
+#include "json/document.hpp"
 
 namespace perfband {
 namespace {
@@ -46,12 +47,51 @@ constexpr const char* github_steps =
 - For GPU tests, list your machines in the input `runners`; see perfband's docs/ci.md.
 )";
 
+// A new namespace on GitLab.com forbids pipeline variables, and only the main file has inputs.
+constexpr const char* gitlab_inputs = R"(spec:
+  inputs:
+    perf-schedule: {description: For a pipeline schedule, options: ["", nightly, weekly], default: ""}
+    perf-tests: {description: Only the tests that match this regular expression, default: ""}
+    perf-cases: {description: Only the cases that match this regular expression, default: ""}
+    perf-base: {description: A revision to measure in pairs with, default: ""}
+    perf-baselines: {description: Baselines, options: [check, refresh, force], default: check}
+---
+)";
+
 constexpr const char* gitlab_check = R"(include:
   - component: $CI_SERVER_FQDN/<project>/check@<ref>
     inputs:
       project: <project>
-      labels: host|static # Remove this once the input `runners` lists a GPU.
+<inputs>      labels: host|static # Remove this once the input `runners` lists a GPU.
 )";
+
+std::string gitlab_inputs_passed_on(const std::string& prefix) {
+  std::string lines;
+  for (const char* name : {"schedule", "tests", "cases", "base", "baselines"}) {
+    lines += fmt::format("      {0}{1}: $[[ inputs.perf-{1} ]]\n", prefix, name);
+  }
+  return lines;
+}
+
+// The project's last stage, if its list lacks the one that the component assumes.
+std::string gitlab_stage_input(const std::string& main_file) {
+  std::string listed;
+  bool is_in_list = false;
+  for (const std::string& line : split_lines(main_file)) {
+    const std::string content = line.substr(0, line.find('#'));
+    if (content.find_first_not_of(" -]\r") == 0) is_in_list = starts_with(content, "stages:");
+    if (is_in_list) listed += content + ",";
+  }
+  std::string last;
+  for (const std::string& item : split(listed.substr(listed.find(':') + 1), ',')) {
+    const std::size_t start = item.find_first_not_of(" \r-[]'\"");
+    if (start == std::string::npos) continue;
+    const std::string stage = item.substr(start, item.find_last_not_of(" \r]'\"") + 1 - start);
+    if (stage == "test") return "";
+    if (stage != ".pre" && stage != ".post") last = stage;
+  }
+  return last.empty() ? "" : fmt::format("      stage: {}\n", to_text(last));
+}
 
 // Without these rules, a job that has none of its own stays out of merge request pipelines.
 constexpr const char* gitlab_workflow =
@@ -64,14 +104,21 @@ constexpr const char* gitlab_workflow =
 )";
 
 constexpr const char* gitlab_include_step =
-    R"(- In .gitlab-ci.yml, add `- local: .gitlab/perf.yml` to `include:`.
+    R"(- Start .gitlab-ci.yml with these lines, joining them to any `spec:` and `include:` that it has:
+
+{}include:
+  - local: .gitlab/perf.yml
+    inputs:
+{}
+- If your `stages` are listed in another file and lack `test`, name one in the input `stage`.
 - If .gitlab-ci.yml has `workflow: rules`, they replace ours and must allow merge request pipelines.
 - So must each of your jobs that has `rules` or `only`, or it stops blocking merges.
 )";
 
 constexpr const char* gitlab_steps = R"(- Commit the change.
 - In the merge request settings, turn on "Pipelines must succeed". The check is the job "perf-gate".
-- Add two pipeline schedules, with the variable PERF_SCHEDULE set to nightly and weekly.
+- Add two pipeline schedules, with the input perf-schedule set to nightly and weekly.
+- If <project> is not public, add this project to its CI/CD job token allowlist.
 - In CODEOWNERS, give /.gitlab-ci.yml, /.gitlab/ and /baselines/ an owner, and require approval.
 - For GPU tests, list your machines in the input `runners`; see perfband's docs/ci.md.
 )";
@@ -106,9 +153,16 @@ Callers callers_for(const std::string& service, const std::string& from, const P
              {".github/workflows/perf-comment.yml", filled(github_comment)}},
             github_steps};
   }
-  const std::string text = filled(gitlab_check) + image_as("image") + gitlab_workflow;
-  if (!exists(repository / gitlab_main_file)) return {{{gitlab_main_file, text}}, gitlab_steps};
-  return {{{gitlab_included_file, text}}, std::string(gitlab_include_step) + gitlab_steps};
+  const std::string start =
+      gitlab_inputs + replace_all(filled(gitlab_check), "<inputs>", gitlab_inputs_passed_on("")) +
+      image_as("image");
+  if (!exists(repository / gitlab_main_file)) {
+    return {{{gitlab_main_file, start + gitlab_workflow}}, filled(gitlab_steps)};
+  }
+  const std::string stage = gitlab_stage_input(read_file(repository / gitlab_main_file));
+  return {{{gitlab_included_file, start + stage + gitlab_workflow}},
+          fmt::format(gitlab_include_step, gitlab_inputs, gitlab_inputs_passed_on("perf-")) +
+              filled(gitlab_steps)};
 }
 
 }  // namespace perfband

@@ -1,12 +1,11 @@
 #include "ci/check.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "base/text.hpp"
+#include "ci/since_base.hpp"
 #include "git/repository.hpp"
-#include "json/document.hpp"
 #include "review/diff.hpp"
 
 namespace perfband {
@@ -73,48 +72,6 @@ void note_older_systems(const Arrivals& arrivals, Review& review) {
   }
 }
 
-// Each test's baseline folder, from the top of the sources.
-std::map<std::string, std::string> baseline_origins(const Path& manifest) {
-  const Document document(manifest);
-  std::map<std::string, std::string> origins;
-  for (const Node& test : document.root()["tests"].items()) {
-    origins[test["name"].text()] = test.text_at("baseline_origin");
-  }
-  return origins;
-}
-
-// The test's files in any profile of a baseline folder.
-std::vector<Path> baselines_among(const std::map<std::string, std::string>& files,
-                                  const Path& folder, const std::string& test) {
-  std::vector<Path> found;
-  const std::string ending = "/" + test + ".json";
-  for (const auto& [name, blob] : files) {
-    if (!ends_with(name, ending)) continue;
-    const Path profile = Path(name).parent_path().filename();
-    if (name == (folder / profile).lexically_normal().string() + ending) found.emplace_back(name);
-  }
-  return found;
-}
-
-// Only the base knows of a test that had no baseline, or of a folder that no test names any more.
-// Returns the tests that are gone.
-std::vector<std::string> find_removed_tests(const Workspace& workspace, const Path& source,
-                                            const std::string& head, JobEvidence& jobs) {
-  if (!std::filesystem::exists(base_manifest_file(workspace))) return {};
-  const auto now = baseline_origins(TestTree(workspace.build()).manifest_path());
-  const auto files = Repository::holding(".").files_in(head);
-  std::vector<std::string> removed;
-  for (const auto& [test, origin] : baseline_origins(base_manifest_file(workspace))) {
-    if (now.count(test) == 0) removed.push_back(test);
-    if (now.count(test) != 0 && now.at(test) == origin) continue;
-    for (const Path& file : baselines_among(files, source / origin, test)) {
-      jobs.left_behind.push_back(
-          {file.parent_path().filename(), test, BaselineFile::Reader::no_test, file});
-    }
-  }
-  return removed;
-}
-
 // A change runs under its own copy of the workflow, so this is all that makes an edit visible.
 void note_edited_workflow(const ReviewedChange& change, Review& review) {
   const auto changed = Repository::holding(".").changed_paths(review.diff->merge_base, change.head);
@@ -128,43 +85,38 @@ void note_edited_workflow(const ReviewedChange& change, Review& review) {
       "This change edits the check itself, and ran under its own version: " + some_of(edited));
 }
 
+void note_newer_project(const BuildRecord& build, const std::string& judge_version,
+                        Review& review) {
+  if (!is_older_version(judge_version, build.perfband_version)) return;
+  review.notes.push_back(fmt::format(
+      "The project uses perfband {}, but the pinned {} judged it, without what was added since. "
+      "Move the pin.",
+      build.perfband_version, judge_version));
+}
+
 // The results are still worth reading when git cannot tell what changed.
-void describe_change(const ReviewedChange& change, Review& review) {
+void add_diff(const ReviewedChange& change, Review& review) {
   if (change.base.empty()) return;
   try {
     review.diff = diff_baselines(change.base, change.head, {}, review.results);
   } catch (const Error& error) {
     review.diff_failure = error.what();
-    return;
-  }
-  note_edited_workflow(change, review);
-}
-
-void note_build(const BuildRecord& build, const std::string& judge_version, Review& review) {
-  if (is_older_version(judge_version, build.perfband_version)) {
-    review.notes.push_back(fmt::format(
-        "The project uses perfband {}, but the pinned {} judged it, without what was added since. "
-        "Move the pin.",
-        build.perfband_version, judge_version));
-  }
-  if (!build.base_failure.empty()) {
-    review.notes.push_back("No case was measured in pairs, since the base was not built: " +
-                           build.base_failure);
   }
 }
 
 Review review_built_run(const Workspace& workspace, const Arrivals& arrivals,
-                        const std::string& head, const std::string& judge_version) {
-  const CiSettings& settings = arrivals.plan->settings;
+                        const ReviewedChange& change, const std::string& judge_version) {
+  // The verdict needs the acceptances, and the whole diff needs the results.
+  Review unjudged;
+  add_diff(change, unjudged);
   JobEvidence jobs = arrivals.jobs;
-  const auto removed = find_removed_tests(workspace, settings.source, head, jobs);
+  add_evidence_of_base(workspace, arrivals, change.head, unjudged.diff, jobs);
   Review review = review_shards(workspace, arrivals, std::move(jobs));
-  note_build(*arrivals.build, judge_version, review);
+  add_diff(change, review);
+  note_newer_project(*arrivals.build, judge_version, review);
+  describe_base(workspace, arrivals, review);
   note_older_systems(arrivals, review);
-  note_uncovered_tests(TestTree(workspace.build()).manifest(), settings, review);
-  if (!removed.empty()) {
-    review.notes.push_back("Tests that the base has and this commit lacks: " + some_of(removed));
-  }
+  note_uncovered_tests(TestTree(workspace.build()).manifest(), arrivals.plan->settings, review);
   return review;
 }
 
@@ -176,9 +128,13 @@ Review check_run(const Workspace& workspace, const Arrivals& arrivals, const Rev
   nothing_measured.jobs = arrivals.jobs;
   Review review;
   try {
-    review = arrivals.build ? review_built_run(workspace, arrivals, change.head, judge_version)
-                            : judge_gate(nothing_measured, GateOptions());
-    describe_change(change, review);
+    if (arrivals.build) {
+      review = review_built_run(workspace, arrivals, change, judge_version);
+    } else {
+      review = judge_gate(nothing_measured, GateOptions());
+      add_diff(change, review);
+    }
+    if (review.diff) note_edited_workflow(change, review);
   } catch (const std::runtime_error& error) {
     nothing_measured.unreadable = {{Finding::Kind::corrupt, "", "", error.what()}};
     review = judge_gate(nothing_measured, GateOptions());

@@ -16,10 +16,11 @@ constexpr const char* patch_advice =
 
 Path patch_in(const Path& report) { return report / "baselines.patch"; }
 
-RunPatch write_patch_of_run(const Workspace& workspace, const Arrivals& arrivals) {
+RunPatch write_patch_of_run(const Workspace& workspace, const Arrivals& arrivals,
+                            const std::set<std::string>& excused_tests = {}) {
   RunPatch patch;
   try {
-    patch = patch_of_run(workspace, arrivals);
+    patch = patch_of_run(workspace, arrivals, excused_tests);
   } catch (const std::runtime_error& error) {
     patch.refusals = {error.what()};
   }
@@ -40,7 +41,7 @@ Conclusion conclude_check(const Workspace& workspace, const Arrivals& arrivals,
   if (arrivals.plan) change = {arrivals.plan->base, "HEAD", arrivals.plan->workflow_files};
   Review review = check_run(workspace, arrivals, change, judge_version);
   // What cannot be accepted has failed the check already.
-  if (arrivals.build && !write_patch_of_run(workspace, arrivals).text.empty()) {
+  if (arrivals.build && !write_patch_of_run(workspace, arrivals, review.uncompared).text.empty()) {
     review.notes.emplace_back(patch_advice);
   }
   return conclusion_of(workspace, review);

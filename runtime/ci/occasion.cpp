@@ -23,7 +23,11 @@ Occasion occasion_of_event(const std::string& name, const Node& event, const CiS
     // The checkout is GitHub's trial merge, whose first parent is the target branch.
     return {kind_of_pull_request(event["pull_request"], settings), "", "HEAD^1"};
   }
-  if (name == "merge_group") return {RunKind::full, "", event["merge_group"]["base_sha"].text()};
+  if (name == "merge_group") {
+    Occasion occasion{RunKind::full, "", event["merge_group"]["base_sha"].text()};
+    occasion.queue_branch = event["merge_group"]["base_ref"].text();
+    return occasion;
+  }
   if (name == "push") return {RunKind::nightly};
   if (name == "schedule") {
     const NameFilter names_one_weekday = name_filter(" ([0-7]|[A-Za-z]{3})$", "the pattern");
@@ -68,7 +72,8 @@ Occasion occasion_on_gitlab(const CiSettings& settings) {
   } else if (source == "schedule") {
     const std::string schedule = environment("PERF_SCHEDULE");
     if (schedule != "nightly" && schedule != "weekly") {
-      throw Error("PERF_SCHEDULE is '{}'; set it to nightly or weekly in the schedule", schedule);
+      throw Error("the schedule is '{}'; set its input perf-schedule to nightly or weekly",
+                  schedule);
     }
     kind = run_kind_named(schedule);
   }

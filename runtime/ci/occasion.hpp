@@ -22,6 +22,7 @@ struct Occasion {
   std::string baselines{};
   /// The files of the repository that set the check up.
   std::vector<std::string> workflow_files{};
+  std::string queue_branch{};  ///< What a merge queue merges into.
 };
 
 /// What GitHub Actions or GitLab CI says of this run.

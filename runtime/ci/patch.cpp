@@ -45,33 +45,31 @@ class InFolder {
 
 }  // namespace
 
-RunPatch patch_of_run(const Workspace& workspace, const Arrivals& arrivals) {
+RunPatch patch_of_run(const Workspace& workspace, const Arrivals& arrivals,
+                      const std::set<std::string>& excused_tests) {
   const CiPlan& plan = *arrivals.plan;
-  // Copies, so that the results which are not to be recorded can be taken out.
-  const ScratchFolder copies;
   CollectOptions sources;
   sources.folders = {workspace.build()};
-  for (const ArrivedShard& shard : arrivals.shards) {
-    sources.folders.push_back(copies.path() / shard.job.name());
-    copy(shard.folder, sources.folders.back(), std::filesystem::copy_options::recursive);
-  }
+  for (const ArrivedShard& shard : arrivals.shards) sources.folders.push_back(shard.folder);
   const Collection all = collect(sources);
   const auto recorded = profiles_to_record(plan, all);
   RunPatch patch;
-  std::size_t kept = all.results.size();
+  AcceptScope scope;
   for (const CollectedResult& item : all.results) {
-    if (!item.result.measured || recorded.count(item.result.profile) != 0) continue;
-    patch.unrecorded_profiles.insert(item.result.profile);
-    std::filesystem::remove(all.trees[item.tree].result_path(item.result.test));
-    --kept;
+    const TestResult& result = item.result;
+    if (!result.measured || recorded.count(result.profile) != 0) continue;
+    scope.unrecorded_profiles.insert(result.profile);
+    if (!plan.base.empty() && excused_tests.count(result.test) == 0) {
+      scope.uncompared_tests.insert(result.test);
+    }
   }
-  if (kept == 0 && !all.results.empty()) return patch;
+  patch.unrecorded_profiles = scope.unrecorded_profiles;
 
   sources.baselines = plan.settings.baseline_folders;
   UpdateOptions options;
   options.force = plan.purpose == Purpose::record_anew;
   const InFolder in_sources(plan.settings.source);
-  const EditPlan edits = plan_accept(sources, options);
+  const EditPlan edits = plan_accept(sources, options, scope);
   patch.text = patch_of(edits);
   patch.refusals = edits.refusals;
   patch.refusals.insert(patch.refusals.end(), edits.undecided.begin(), edits.undecided.end());

@@ -17,7 +17,8 @@ struct RunPatch {
 };
 
 /// Changes nothing in the checkout. Needs the build.
-RunPatch patch_of_run(const Workspace& workspace, const Arrivals& arrivals);
+RunPatch patch_of_run(const Workspace& workspace, const Arrivals& arrivals,
+                      const std::set<std::string>& excused_tests);
 
 /// The baseline diff that a patch would make on top of HEAD.
 BaselineDiff diff_of_patch(const Path& patch);

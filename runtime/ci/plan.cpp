@@ -5,6 +5,7 @@
 
 #include "base/name_filter.hpp"
 #include "base/text.hpp"
+#include "ci/base_choice.hpp"
 #include "git/repository.hpp"
 #include "json/document.hpp"
 
@@ -47,6 +48,26 @@ std::string commit_or_remote_branch(const Repository& repository, const std::str
   }
 }
 
+// The event names the entry ahead in the queue, which need not have passed.
+std::string last_merged(const Repository& repository, const Occasion& occasion) {
+  const std::string& branch = occasion.queue_branch;
+  constexpr std::string_view heads = "refs/heads/";
+  const std::string name = starts_with(branch, heads) ? branch.substr(heads.size()) : branch;
+  return repository.merge_base("refs/remotes/origin/" + name, occasion.base);
+}
+
+bool is_before_adoption(const Repository& repository, const Occasion& occasion,
+                        const std::string& base) {
+  if (mentions_perf_tests(repository, "HEAD") && !mentions_perf_tests(repository, base))
+    return true;
+  std::vector<std::string> listing{"ls-tree", base, "--"};
+  listing.insert(listing.end(), occasion.workflow_files.begin(), occasion.workflow_files.end());
+  if (occasion.workflow_files.empty() || !run_git(repository.top(), listing).empty()) return false;
+  // An organisation may keep the calling file in another repository.
+  listing[1] = "HEAD";
+  return !run_git(repository.top(), listing).empty();
+}
+
 void choose_base(const Repository& repository, const Occasion& occasion, CiPlan& plan) {
   std::string base = occasion.base;
   if (base.empty() && (occasion.kind == RunKind::smoke || occasion.kind == RunKind::full)) {
@@ -56,6 +77,7 @@ void choose_base(const Repository& repository, const Occasion& occasion, CiPlan&
     if (!base.empty()) throw Error("a refresh is not paired; leave the base empty");
     return;
   }
+  if (!occasion.queue_branch.empty()) base = last_merged(repository, occasion);
   if (occasion.kind == RunKind::weekly) base = commit_before(repository, plan.settings.creep_days);
   if (base.empty()) {
     plan.paired = PairedRunners::those_with_no_profiles;
@@ -65,6 +87,11 @@ void choose_base(const Repository& repository, const Occasion& occasion, CiPlan&
     base = commit_before(repository, 1);
   }
   plan.base = commit_or_remote_branch(repository, base);
+  if (occasion.base.empty() || occasion.kind == RunKind::weekly) {
+    plan.base_role = BaseRole::earlier_in_history;
+  } else if (is_before_adoption(repository, occasion, plan.base)) {
+    plan.base_role = BaseRole::before_adoption;
+  }
 }
 
 }  // namespace
@@ -118,6 +145,8 @@ void save_plan(const Workspace& workspace, const CiPlan& plan) {
                   {"run_id", plan.run_id},
                   {"purpose", purpose_names.at(static_cast<std::size_t>(plan.purpose))},
                   {"base", plan.base},
+                  {"adopts", plan.base_role == BaseRole::before_adoption},
+                  {"looks_back", plan.base_role == BaseRole::earlier_in_history},
                   {"pairs_all", plan.paired == PairedRunners::all},
                   {"labels", plan.labels},
                   {"tests", plan.tests},
@@ -140,6 +169,8 @@ CiPlan load_plan(const Workspace& workspace) {
   plan.run_id = root["run_id"].text();
   plan.purpose = root["purpose"].parse(purpose_named);
   plan.base = root["base"].text();
+  if (root.flag_at("adopts")) plan.base_role = BaseRole::before_adoption;
+  if (root.flag_at("looks_back")) plan.base_role = BaseRole::earlier_in_history;
   if (!root["pairs_all"].flag()) plan.paired = PairedRunners::those_with_no_profiles;
   plan.labels = root.texts_at("labels");
   plan.tests = root.text_at("tests");
@@ -151,8 +182,10 @@ CiPlan load_plan(const Workspace& workspace) {
 std::string github_matrix(const CiPlan& plan) {
   Json matrix = Json::array();
   for (const CiJob& job : plan.jobs()) {
-    matrix.push_back(
-        {{"name", job.runner.name}, {"shard", job.shard}, {"runs_on", job.runner.runs_on}});
+    matrix.push_back({{"name", job.runner.name},
+                      {"shard", job.shard},
+                      {"runs_on", job.runner.runs_on},
+                      {"container", Json::parse(job.runner.container)}});
   }
   return to_text(matrix);
 }

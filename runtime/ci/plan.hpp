@@ -13,6 +13,13 @@ namespace perfband {
 /// Which runners measure beside the base. At night, those with baselines go by those instead.
 enum class PairedRunners { all, those_with_no_profiles };
 
+/// What the base is to the run.
+enum class BaseRole {
+  target,              ///< The change must be no slower than it.
+  before_adoption,     ///< The same, but it has no perf tests or no check.
+  earlier_in_history,  ///< A scheduled run looks back at changes that have passed already.
+};
+
 /// One shard of one runner.
 struct CiJob {
   CiRunner runner;
@@ -30,6 +37,7 @@ struct CiPlan {
   std::string run_id;
   Purpose purpose = Purpose::check;
   std::string base;  ///< A commit, or empty.
+  BaseRole base_role = BaseRole::target;
   PairedRunners paired = PairedRunners::all;
   std::vector<std::string> labels;  ///< Patterns. A test must have a whole label that matches each.
   std::string tests;

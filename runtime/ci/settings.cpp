@@ -46,8 +46,9 @@ std::vector<std::string> list_at(const Node& runner, const std::string& key) {
 }
 
 CiRunner read_runner(const Node& node) {
-  const std::vector<std::string> keys{"name",   "runs_on",       "labels",     "profiles",
-                                      "shards", "parallel_gpus", "environment"};
+  const std::vector<std::string> keys{"name",        "runs_on", "labels",
+                                      "profiles",    "shards",  "parallel_gpus",
+                                      "environment", "setup",   "container"};
   for (const auto& [key, value] : node.members()) {
     if (std::count(keys.begin(), keys.end(), key) == 0) {
       value.fail("is no key of a runner; the keys are " + join(keys, ", "));
@@ -70,6 +71,12 @@ CiRunner read_runner(const Node& node) {
   runner.parallel_gpus = node.flag_at("parallel_gpus");
   for (const auto& [name, value] : node.members_at("environment")) {
     runner.environment[name] = value.text();
+  }
+  runner.setup = node.text_at("setup");
+  if (const auto container = node.find("container")) {
+    const Node image = container->json().is_object() ? (*container)["image"] : *container;
+    if (image.text().empty()) image.fail("is empty; name an image, or leave it out");
+    runner.container = to_text(container->json());
   }
   return runner;
 }

@@ -18,6 +18,8 @@ struct CiRunner {
   int shards = 1;
   bool parallel_gpus = false;
   std::map<std::string, std::string> environment;
+  std::string setup;
+  std::string container = R"("")";  ///< JSON: an image, or an object as GitHub takes it.
 
   [[nodiscard]] bool takes(const ListedTest& test) const;
 };

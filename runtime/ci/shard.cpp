@@ -52,8 +52,9 @@ void set_test_environment(const CiPlan& plan, const CiJob& job, const std::strin
   // Never a kept reference: only the base and the committed figures are open to review.
   set_environment("PERFBAND_BASE", base.empty() ? "none" : base.string());
   set_flag("PERFBAND_KEEP_BASE", false);
-  // A test with none of the chosen cases is skipped, and rightly. The gate catches other skips.
-  set_flag("PERFBAND_STRICT", plan.cases.empty());
+  // A test may rightly have none of the chosen cases or, with no profile, nothing to be compared
+  // with. The gate catches other skips.
+  set_flag("PERFBAND_STRICT", plan.cases.empty() && !job.runner.profiles.empty());
   set_flag("PERFBAND_RECORD", plan.purpose != Purpose::check);
   set_flag("PERFBAND_FORCE", plan.purpose == Purpose::record_anew);
   if (job.runner.parallel_gpus) set_flag("PERFBAND_PARALLEL_GPUS", true);
@@ -107,7 +108,10 @@ bool measure_shard(const Workspace& workspace, const CiPlan& plan, const std::st
             std::filesystem::copy_options::overwrite_existing);
   remove_all(bundle.results_dir());
   create_directories(bundle.results_dir());
-  const bool is_paired = plan.pairs(job.runner) && build.base_failure.empty();
+  if (!job.runner.setup.empty()) {
+    require_in_log("the runner's setup command", setup_call(job.runner.setup));
+  }
+  const bool is_paired = plan.pairs(job.runner) && build.has_base();
   set_test_environment(plan, job, build.run_id, is_paired ? bundles / "base" : Path());
 
   create_directories(folder / "perfband");

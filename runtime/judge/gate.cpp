@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "judge/acceptance.hpp"
 #include "model/reason.hpp"
 #include "model/release.hpp"
 
@@ -190,6 +191,16 @@ void add_profile_gaps(const GateEvidence& all, const GateOptions& options,
   }
 }
 
+bool is_excused(const TestResult& result, const ExcusedTests& excused) {
+  if (!is_uncompared(result) || result.recording) return false;
+  if (excused.all || excused.added.count(result.test) != 0) return true;
+  const auto accepted = excused.accepted.find(result.test);
+  const Names cases = uncompared_cases(result);
+  return accepted != excused.accepted.end() &&
+         std::includes(accepted->second.begin(), accepted->second.end(), cases.begin(),
+                       cases.end());
+}
+
 // Results that, by their own account, are not a whole measurement.
 void add_unmeasured(const GateEvidence& all, std::vector<Finding>& findings) {
   for (const ResultEvidence& item : all.results) {
@@ -199,7 +210,7 @@ void add_unmeasured(const GateEvidence& all, std::vector<Finding>& findings) {
     };
     const bool a_case_fails =
         fails(overall_verdict(result.cases, result.advisory), result.advisory);
-    if (result.verdict == Verdict::skipped) {
+    if (result.verdict == Verdict::skipped && !is_excused(result, all.jobs.excused)) {
       add(Kind::skipped, result.message.empty() ? "every case was skipped" : result.message);
     } else if (fails(result) && (!a_case_fails || !result.message.empty())) {
       add(Kind::error, result.message.empty() ? "the test failed" : result.message);
@@ -261,7 +272,8 @@ std::vector<Finding> faults_of_filtered_run(const GateEvidence& all, const Filte
   for (const ResultEvidence& item : all.results) {
     const TestResult& result = *item.result;
     any_measured = any_measured || result.measured;
-    if (result.verdict == Verdict::skipped && result.message_code != reason::NoCaseChosen::code) {
+    if (result.verdict == Verdict::skipped && result.message_code != reason::NoCaseChosen::code &&
+        !is_excused(result, all.jobs.excused)) {
       faults.push_back(about(result, Kind::error, "it was skipped, and not by the filter"));
     }
   }
@@ -313,6 +325,10 @@ Review judge_gate(const GateEvidence& evidence, const GateScope& scope) {
   review.unusable_input = review.gated ? !evidence.has_trees : !evidence.unreadable.empty();
   std::vector<Finding>& findings = review.findings = evidence.unreadable;
   add_unmeasured(evidence, findings);
+  for (const ResultEvidence& item : evidence.results) {
+    if (is_excused(*item.result, evidence.jobs.excused))
+      review.uncompared.insert(item.result->test);
+  }
   if (report == nullptr || report->expects_all) add_absent(evidence, findings);
   if (gate != nullptr) {
     add_stale(evidence, *gate, findings);

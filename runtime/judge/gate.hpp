@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -56,6 +57,13 @@ struct BaselineFile {
   std::string path{};  ///< In the repository, where only a base build knows of the file.
 };
 
+/// The tests that may pass with nothing to be compared with.
+struct ExcusedTests {
+  bool all = false;             ///< The change adopts the check, or the run guards no change.
+  std::set<std::string> added;  ///< The base lacks them, and none of its own is gone.
+  std::map<std::string, std::set<std::string>> accepted;  ///< Each with the cases that were.
+};
+
 /// What only a CI service knows of a run.
 struct JobEvidence {
   std::vector<Finding> findings;
@@ -63,6 +71,7 @@ struct JobEvidence {
   std::vector<Finding> symptoms;
   /// The remaining baselines of tests that the base has in that place, and the change does not.
   std::vector<BaselineFile> left_behind;
+  ExcusedTests excused;
 };
 
 /// All that the required check goes by.

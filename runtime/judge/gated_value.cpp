@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "judge/acceptance.hpp"
 #include "judge/settlement.hpp"
 #include "model/release.hpp"
 
@@ -183,9 +184,19 @@ ValueAnswer judge_by_reference(const Situation& situation, const GatedValue& val
 ValueAnswer judge_by_base(const Situation& situation, const GatedValue& value) {
   const double base = median(value.partner.values);
   Series series = paired_series(situation, value, base);
-  const Bounds bounds =
-      bounds_around_base(base, value.partner_committed, value.committed, value.band);
+  Bounds bounds = bounds_around_base(base, value.partner_committed, value.committed, value.band);
   Reasons reasons;
+  if (bounds.limit != base) {
+    reasons.emplace_back(reason::Allowance{value.unit, *value.partner_committed, *value.committed,
+                                           base, bounds.limit});
+  } else if (!value.partner_committed) {
+    const double accepted = after_accepted(std::get<BaseBuild>(situation.partner).accepted.slower,
+                                           value.case_name, value.metric, base);
+    if (is_worse(base, accepted, {0, 0, value.band.better})) {
+      bounds.limit = accepted;
+      reasons.emplace_back(reason::AcceptedAllowance{value.unit, base, accepted});
+    }
+  }
   if (!correct_for_layout(value, base, bounds, series, reasons)) return NextRound::in_next_layout;
   const auto verdict = decide(series, bounds);
   const bool is_new = !value.committed && situation.has_profile();
@@ -193,10 +204,6 @@ ValueAnswer judge_by_base(const Situation& situation, const GatedValue& value) {
 
   ValueJudgement judged{paired_check(value, series, bounds.limit, *verdict)};
   judged.reasons = reasons;
-  if (bounds.limit != base) {
-    judged.reasons.emplace_back(reason::Allowance{value.unit, *value.partner_committed,
-                                                  *value.committed, base, bounds.limit});
-  }
   if (verdict == Verdict::regressed && !value.partner_committed) {
     judged.reasons.emplace_back(reason::CannotDeclare{});
   }

@@ -18,6 +18,7 @@ struct GatedValue {
   Band band;
   std::optional<double> committed{};
   std::optional<double> partner_committed{};
+  std::string case_name{};
 
   Series own{};
   /// In a pair. Its budget is spent once the wait for a quiet moment is.

@@ -110,6 +110,7 @@ std::vector<GatedValue> gated_values(const Situation& situation, const CaseBasis
   const bool is_on_scale =
       basis.partner_committed && !mismatch_of(*basis.partner_committed, shape, basis.policy);
   for (GatedValue& value : values) {
+    value.case_name = latest.name;
     value.committed = figure_in(committed, value.metric);
     if (is_on_scale) value.partner_committed = figure_in(basis.partner_committed, value.metric);
     value.lacks_reference = situation.is_keepable && basis.against == Against::baseline;

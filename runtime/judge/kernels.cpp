@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "judge/acceptance.hpp"
 #include "judge/kernel_descent.hpp"
 #include "judge/kernel_lineage.hpp"
 #include "judge/kernel_rules.hpp"
@@ -190,6 +191,7 @@ class KernelJudge {
                                          : Against::nothing;
     result.checks = is_paired ? base.checks : recorded.checks;
     if (is_paired) weigh_with_baseline(kernel, base, recorded, judged);
+    if (is_paired && !situation_.has_profile()) weigh_with_acceptance(judged);
     explain_descent(kernel, policy, is_paired ? base : recorded, judged);
     mark_unrecorded(kernel, policy, recorded, base, judged);
     if (release_ != nullptr) compare_with_release(kernel, policy, judged);
@@ -204,6 +206,10 @@ class KernelJudge {
     // Beside another release's figures, a new kernel that is as it was there has no check.
     result.verdict =
         worse_of(result.verdict, verdict_of(result.checks, policy.advisory), policy.advisory);
+    if (result.verdict == Verdict::regressed && is_paired && !situation_.has_profile() &&
+        !has_reason<reason::PastLimit>(judged.reasons)) {
+      judged.reasons.emplace_back(reason::CannotDeclare{});
+    }
     if (situation_.has_profile() || !is_paired)
       result.record = to_record(kernel, policy, recorded, result);
     return judged;
@@ -248,6 +254,20 @@ class KernelJudge {
       }
       judged.reasons.emplace_back(
           reason::KernelDrifted{{recorded.decisive->figures->metrics, kernel.metrics}});
+    }
+  }
+
+  void weigh_with_acceptance(CaseJudgement& judged) const {
+    const auto& slower = std::get<BaseBuild>(situation_.partner).accepted.slower;
+    for (Check& check : judged.result.checks) {
+      if (check.verdict != Verdict::regressed) continue;
+      const double base = check.baseline.value();
+      const double accepted = after_accepted(slower, judged.result.name, check.metric, base);
+      if (accepted == base ||
+          locate(accepted, check.measured.value(), check.band) == Position::worse)
+        continue;
+      check.verdict = settle(check.verdict, Record::declared);
+      judged.reasons.emplace_back(reason::AcceptedAllowance{"", base, accepted});
     }
   }
 

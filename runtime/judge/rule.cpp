@@ -80,6 +80,9 @@ Reasons unreviewed_changes(const Situation& situation) {
   }
   const std::string call = fact(situation.built_with, "call");
   const auto* base = std::get_if<BaseBuild>(&situation.partner);
+  if (base != nullptr && !base->accepted.is_empty()) {
+    reasons.emplace_back(reason::Accepted{base->accepted});
+  }
   for (const std::string& before :
        {base != nullptr ? base->call : "",
         situation.baseline ? fact(situation.baseline->measured_with, "call") : ""}) {

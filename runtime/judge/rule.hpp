@@ -19,7 +19,7 @@ bool welcomes_new_kernels(const Situation& situation);
 /// A baseline keeps the defaults of the release that wrote it until it is measured again.
 Policy with_earlier_defaults(Policy configured, const Policy& committed);
 
-/// How the policy and the call differ from the reviewed ones.
+/// How the policy and the call differ from the reviewed ones, and what was accepted.
 Reasons unreviewed_changes(const Situation& situation);
 
 }  // namespace perfband

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/acceptance.hpp"
 #include "model/baseline.hpp"
 #include "model/test_kind.hpp"
 
@@ -23,6 +24,7 @@ struct BaseBuild {
   Policy policy;
   std::string call;
   std::optional<Baseline> baseline;  ///< Against it, the change declares a slowdown.
+  Acceptance accepted{};             ///< Since the base, for figures that its baseline lacks.
 };
 
 struct BaseWithoutTest {

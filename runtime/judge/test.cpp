@@ -56,21 +56,23 @@ void add_missing_cases(const Situation& situation, const TestEvidence& evidence,
 }
 
 // With no baselines, a case that the base lacks has nothing to be slower than, so it is skipped.
-// One that the base has, but that could not be paired, stays new and fails.
+// One that the base has, but that could not be paired, stays new and fails until it is accepted.
 void settle_by_pair_alone(const Situation& situation, const TestEvidence& evidence,
                           TestJudgement& judged) {
   std::set<std::string> only_in_base(evidence.partner_names.begin(), evidence.partner_names.end());
+  const auto* base = std::get_if<BaseBuild>(&situation.partner);
   for (CaseJudgement& item : judged.cases) {
     const bool in_base = only_in_base.erase(item.result.name) != 0;
     if (item.result.verdict != Verdict::new_case) continue;
     item.reasons.insert(item.reasons.begin(), in_base ? Reason(reason::UnpairedWithoutProfile{})
                                                       : Reason(reason::NothingToCompareWith{}));
-    if (in_base) continue;
+    if (in_base && (base == nullptr || base->accepted.uncompared.count(item.result.name) == 0))
+      continue;
     item.result.verdict = Verdict::skipped;
     for (Check& check : item.result.checks) check.verdict = Verdict::skipped;
   }
   const References references(situation.policy.reference, evidence.partner_names);
-  reason::OnlyInBase dropped;
+  reason::OnlyInBase dropped{{}, situation.other_profiles.empty()};
   for (const auto& name : only_in_base) {
     if (evidence.chosen && !evidence.chosen(name)) continue;
     if (!references.includes(name)) dropped.names.push_back(name);

@@ -94,6 +94,7 @@ Launch Program::launch(const Path& output, const std::vector<std::string>& selec
 
   Launch result{spec_.command, spec_.working_directory, plain_number_settings(), deadline_};
   result.watched_file = request.output;
+  if (spec_.is_bundled) result.advice = bundle_advice;
   result.environment.emplace_back("PERFBAND_UNDER_RUNNER=1");
   const auto append = [&](std::vector<std::string>& to, const std::vector<std::string>& words) {
     for (const auto& word : words) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "model/acceptance.hpp"
 
 namespace perfband {
 
@@ -31,6 +34,7 @@ struct BaselineDiff {
   /// What loosens the gate first: whole profiles and tests, then settings, then the largest moves.
   std::vector<BaselineChange> changes;
   std::vector<std::string> errors;  ///< One for each file that the change leaves unreadable.
+  std::map<std::string, Acceptance> added_acceptances{};  ///< By their files.
 };
 
 }  // namespace perfband

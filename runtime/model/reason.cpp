@@ -3,19 +3,16 @@
 namespace perfband {
 namespace {
 
-struct CodeOf {
-  template <typename Why>
-  const char* operator()(const Why& /*why*/) const {
-    return Why::code;
-  }
-  template <typename... Whys>
-  const char* operator()(const std::variant<Whys...>& why) const {
-    return std::visit(*this, why);
-  }
-};
+template <typename... Whys>
+const char* code_among(const std::variant<Whys...>& why) {
+  return std::visit([](const auto& held) { return held.code; }, why);
+}
 
 }  // namespace
 
-const char* code_of(const Reason& why) { return CodeOf()(why); }
+Reason::Reason(reason::Flaw flaw) : code_(code_among(flaw)), why_(std::move(flaw)) {}
+
+Reason::Reason(reason::Disturbance disturbance)
+    : code_(code_among(disturbance)), why_(std::move(disturbance)) {}
 
 }  // namespace perfband

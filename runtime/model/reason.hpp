@@ -1,12 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <any>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "model/acceptance.hpp"
 #include "model/policy.hpp"
 
 /// Why the judge decided as it did. report/reasons.cpp has the words for each. Results store the
@@ -141,6 +145,19 @@ struct Allowance {
   double committed = 0;
   double base = 0;
   double limit = 0;
+};
+struct AcceptedAllowance {
+  static constexpr auto code = "accepted_allowance";
+  std::string unit;
+  double base = 0;
+  double limit = 0;
+};
+struct Accepted {
+  static constexpr auto code = "accepted";
+  Acceptance acceptance;
+};
+struct MayLackData {
+  static constexpr auto code = "may_lack_data";
 };
 struct CannotDeclare {
   static constexpr auto code = "cannot_declare";
@@ -358,6 +375,7 @@ struct UnrecordedCompiler {
 struct OnlyInBase {
   static constexpr auto code = "only_in_base";
   std::vector<std::string> names;
+  bool is_unseen_in_diff = false;  ///< The test has no baseline anywhere.
 };
 struct UnusedPattern {
   static constexpr auto code = "unused_pattern";
@@ -440,7 +458,13 @@ struct ReferenceDropped {
 
 namespace perfband {
 
-using Reason = std::variant<
+template <typename... Whys>
+struct ReasonList {
+  template <typename Why>
+  static constexpr bool has = (std::is_same_v<Why, Whys> || ...);
+};
+
+using AllReasons = ReasonList<
     reason::Said, reason::Flaw, reason::Disturbance, reason::Cycles, reason::Unpaired,
     reason::SkippedDespiteBaseline, reason::NotMeasured, reason::NothingToCompareWith,
     reason::UnpairedWithoutProfile, reason::NotInReference, reason::Discarded, reason::TooUnsteady,
@@ -461,15 +485,36 @@ using Reason = std::variant<
     reason::UnrecordedSoftware, reason::MaybeMachine, reason::OtherCompiler, reason::Borderline,
     reason::LayoutOnly, reason::TakesNoTurns, reason::PartnerTakesNoTurns,
     reason::UnrecordedCompiler, reason::ArchitectureDropped, reason::UnrecordedDevice,
-    reason::DeviceGone, reason::DeviceUnconfirmed, reason::DeviceOfHostTest, reason::FewDigits>;
-using Reasons = std::vector<Reason>;
+    reason::DeviceGone, reason::DeviceUnconfirmed, reason::DeviceOfHostTest, reason::FewDigits,
+    reason::AcceptedAllowance, reason::Accepted, reason::MayLackData>;
 
-const char* code_of(const Reason& why);
+/// Any one of those. As a variant, it took a fifth of the time to compile the whole program.
+class Reason {
+ public:
+  template <typename Why, typename = std::enable_if_t<AllReasons::has<Why>>,
+            typename = decltype(Why::code)>
+  Reason(Why why) : code_(Why::code), why_(std::move(why)) {}
+  Reason(reason::Flaw flaw);
+  Reason(reason::Disturbance disturbance);
+
+  [[nodiscard]] const char* code() const { return code_; }
+  /// Null for any other kind.
+  template <typename Why>
+  [[nodiscard]] const Why* as() const {
+    return std::any_cast<Why>(&why_);
+  }
+
+ private:
+  const char* code_;
+  std::any why_;
+};
+
+using Reasons = std::vector<Reason>;
 
 template <typename Why>
 bool has_reason(const Reasons& reasons) {
   return std::any_of(reasons.begin(), reasons.end(),
-                     [](const Reason& why) { return std::holds_alternative<Why>(why); });
+                     [](const Reason& why) { return why.as<Why>() != nullptr; });
 }
 
 }  // namespace perfband

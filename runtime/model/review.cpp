@@ -25,7 +25,7 @@ std::vector<BaselineChange> loosening_of(const Review& review) {
     in_diff.push_back(change);
     listed.insert({change.test, change.what, change.after});
   }
-  std::vector<BaselineChange> all;
+  std::vector<BaselineChange> all = review.loosened_by_run;
   for (const TestResult& result : review.results) {
     for (const auto& [what, before, after] : result.loosenings) {
       if (!listed.insert({result.test, what, after}).second) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,8 @@ struct Review {
   std::vector<TestResult> results;  ///< One for each test and profile.
   std::vector<Finding> findings;    ///< Gravest first.
   std::vector<std::string> notes;
+  std::set<std::string> uncompared;  ///< Tests that pass, though they had nothing to compare with.
+  std::vector<BaselineChange> loosened_by_run;  ///< What only the jobs of a CI run can tell.
   std::optional<BaselineDiff> diff;
   std::string diff_failure;  ///< Why there is no diff, though one was asked for.
 };

@@ -11,6 +11,9 @@
 
 namespace perfband {
 
+constexpr const char* bundle_advice =
+    "a bundle holds only the files that the test names; if it lacks one, add that to DATA";
+
 /// One add_perf_test() call, as CMake wrote it down.
 struct TestSpec {
   std::string name;

@@ -150,8 +150,10 @@ std::string Process::describe_end() const {
 void Process::fail(const std::string& what) const {
   // A test can go on after its base has failed, and must not be blamed for that one's children.
   ::kill(-pid_, SIGKILL);
-  throw RunFailure("{} {}{}{}", Path(launch_.command[0]).filename().string(), what,
-                   last_lines(output_file()), last_lines(error_file()));
+  const bool is_advised = wait_status_ && exit_status() != 0 && !launch_.advice.empty();
+  throw RunFailure("{} {}{}{}{}", Path(launch_.command[0]).filename().string(), what,
+                   last_lines(output_file()), last_lines(error_file()),
+                   is_advised ? "\n" + launch_.advice : "");
 }
 
 void Process::send(const std::string& text) {

@@ -19,8 +19,9 @@ struct Launch {
   bool channel = false;                    ///< Hands the child a socket as Process::channel_number.
   bool show_output = false;                ///< Lets the child write to our terminal.
 
-  Path watched_file{};  ///< Another file that must stay within the input limit.
-  Path watch_log{};     ///< Where to list what it uses; see footprint.hpp.
+  Path watched_file{};   ///< Another file that must stay within the input limit.
+  Path watch_log{};      ///< Where to list what it uses; see footprint.hpp.
+  std::string advice{};  ///< Ends the message, if it fails after exiting with an error.
 };
 
 struct NoAnswer : std::exception {};

@@ -5,25 +5,57 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "model/test_result.hpp"
 
 namespace perfband {
 namespace {
 
-bool only_adds_to(const TestTree& base, const TestTree& tree, TestKind kind) {
+std::vector<ListedTest> tests_only_in(const TestTree& tree, const TestTree& other) {
+  std::set<std::pair<std::string, TestKind>> theirs;
+  for (const ListedTest& test : other.manifest().tests) theirs.emplace(test.name, test.kind);
+  std::vector<ListedTest> tests;
+  for (ListedTest& test : tree.manifest().tests) {
+    if (theirs.count({test.name, test.kind}) == 0) tests.push_back(std::move(test));
+  }
+  return tests;
+}
+
+// The program of a SOURCES test is named after it.
+bool has_same_call(const TestSpec& before, const TestSpec& now) {
+  const std::string old_call = fact(before.built_with, "call");
+  const std::string call = fact(now.built_with, "call");
+  return before.kind == now.kind && before.format == now.format && !call.empty() &&
+         (old_call == call ||
+          replace_all(old_call, "perf_" + before.name, "perf_" + now.name) == call);
+}
+
+bool only_adds_to(const TestTree& base, const TestTree& tree, TestKind kind, std::size_t renamed) {
   const auto tests = base.manifest().tests;
   if (tests.empty()) throw Error("PERFBAND_BASE: {} holds no perf tests", base.root().string());
-  std::set<std::pair<std::string, TestKind>> own;
-  for (const ListedTest& test : tree.manifest().tests) own.emplace(test.name, test.kind);
-  const auto is_kept = [&](const ListedTest& test) {
-    return own.count({test.name, test.kind}) != 0;
-  };
   const auto is_alike = [&](const ListedTest& test) { return test.kind == kind; };
   return std::any_of(tests.begin(), tests.end(), is_alike) &&
-         std::all_of(tests.begin(), tests.end(), is_kept);
+         tests_only_in(base, tree).size() == renamed;
 }
 
 }  // namespace
+
+std::map<std::string, std::string> renamed_tests(const TestTree& base, const TestTree& tree) {
+  std::vector<TestSpec> gone;
+  for (const ListedTest& test : tests_only_in(base, tree)) gone.push_back(base.spec(test.name));
+  std::map<std::string, std::string> renamed;
+  for (const ListedTest& test : tests_only_in(tree, base)) {
+    if (gone.empty()) break;
+    const TestSpec now = tree.spec(test.name);
+    const auto old = std::find_if(gone.begin(), gone.end(), [&](const TestSpec& before) {
+      return has_same_call(before, now);
+    });
+    if (old == gone.end()) continue;
+    renamed[test.name] = old->name;
+    gone.erase(old);
+  }
+  return renamed;
+}
 
 Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpec& spec) {
   // CTest starts tests in their own folders, so a relative path is read from where ctest was typed.
@@ -44,9 +76,15 @@ Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpe
   if (other.root() == tree.root()) {
     throw Error("PERFBAND_BASE names this very build; name a build of the base commit");
   }
-  if (!other.lists(spec.name, spec.kind))
-    return {std::nullopt, only_adds_to(other, tree, spec.kind)};
-  TestSpec partner = other.spec(spec.name);
+  std::string name = spec.name;
+  if (!other.lists(name, spec.kind)) {
+    const auto renamed = renamed_tests(other, tree);
+    if (renamed.count(name) == 0)
+      return {std::nullopt, only_adds_to(other, tree, spec.kind, renamed.size())};
+    name = renamed.at(name);
+  }
+  TestSpec partner = other.spec(name);
+  if (name != spec.name) partner.built_with["call"] = fact(spec.built_with, "call");
   if (!partner.skip_reason.empty()) return {};
   if (!build_type_conflict(partner.built_with, build_type).empty()) {
     throw Error("PERFBAND_BASE is a {} build and this is {}; build both alike",

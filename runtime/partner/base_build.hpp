@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 
 #include "store/test_tree.hpp"
 
@@ -14,6 +16,9 @@ struct Counterpart {
   bool is_added = false;
   Path root{};  ///< Of the build or bundle that holds `spec`.
 };
+
+/// New name to old, for tests that only `tree` has and that are called as one that is gone was.
+std::map<std::string, std::string> renamed_tests(const TestTree& base, const TestTree& tree);
 
 /// Throws Error for a base that holds no perf tests, or that is `tree` itself.
 Counterpart counterpart_in(const Path& base, const TestTree& tree, const TestSpec& spec);

@@ -81,8 +81,7 @@ void prove_copy(const Program& original, const Program& copy, const Situation& t
   reason::BadCopy bad;
   for (const auto& entry : figures.cases) bad.cases.push_back(entry.first);
   for (const Reason& why : sides.remarks) {
-    if (const auto* failed = std::get_if<reason::PartnerFailed>(&why))
-      bad.failure = failed->failure;
+    if (const auto* failed = why.as<reason::PartnerFailed>()) bad.failure = failed->failure;
   }
   if (!bad.cases.empty()) remarks.emplace_back(bad);
   figures = std::move(proven);

@@ -16,8 +16,11 @@ std::optional<NextStep> step_for(const CaseResult& item, const TestResult& resul
   if (has(reason::NoisierThanBand::code)) return NextStep::steady_it;
   if (item.verdict == Verdict::regressed) {
     if (has_code(result.notes, reason::Crowded::code)) return NextStep::run_again;
+    if (has(reason::CannotDeclare::code)) return NextStep::accept;
     return item.record ? std::optional(NextStep::record_slowdown) : std::nullopt;
   }
+  if (item.verdict == Verdict::new_case && has(reason::UnpairedWithoutProfile::code))
+    return NextStep::accept;
   if (item.verdict == Verdict::new_case || item.verdict == Verdict::missing ||
       (item.verdict == Verdict::error && item.record)) {
     return NextStep::record_cases;
@@ -49,6 +52,9 @@ std::set<NextStep> next_steps(const TestResult& result) {
   // Recording the other cases would record that one too.
   if (result.verdict == Verdict::regressed && steps.count(NextStep::record_cases) != 0)
     steps.insert(NextStep::record_slowdown);
+  // Accepting also records what it can.
+  if (steps.count(NextStep::accept) != 0)
+    steps.erase(steps.upper_bound(NextStep::accept), steps.end());
   // One update does for all the reasons to record.
   auto first_unwanted = steps.lower_bound(NextStep::record_compiler);
   const bool would_store_noise = steps.count(NextStep::pair) + steps.count(NextStep::steady_it) > 0;
@@ -78,6 +84,8 @@ const char* advice_on(NextStep step) {
              "idle machine, or follow its note";
     case NextStep::explain:
       return "To see where the time went";
+    case NextStep::accept:
+      return "If this is intended, accept it for this one change and commit the new file";
     case NextStep::record_compiler:
       return "Another compiler's figures can hide a slowdown. On an idle machine, record this "
              "one's";

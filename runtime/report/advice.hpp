@@ -16,6 +16,7 @@ enum class NextStep {
   run_again,
   steady_it,  ///< A figure is noisier than its band.
   explain,
+  accept,  ///< There is no baseline to raise.
   record_compiler,
   record_profile,
   record_slowdown,

@@ -61,6 +61,10 @@ std::string verdict_line(const Review& review) {
   std::vector<std::string> clauses;
   if (!review.findings.empty()) clauses.push_back(findings_clause(review.findings));
   clauses.push_back(review.results.empty() ? "no results" : cases_clause(review.results));
+  if (!review.uncompared.empty()) {
+    clauses.push_back(count_of(review.uncompared.size(), "test") +
+                      " ran with nothing to be compared with");
+  }
   const auto& results = review.results;
   if (const auto alone = std::count_if(results.begin(), results.end(), partner_failed)) {
     clauses.push_back("the partner failed every case in " +

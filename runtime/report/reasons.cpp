@@ -7,7 +7,9 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "judge/acceptance.hpp"
 #include "judge/changes.hpp"
+#include "model/spec.hpp"
 #include "report/breakdown.hpp"
 #include "report/kernel_words.hpp"
 
@@ -23,15 +25,24 @@ std::string kind_of_figure(const Expectation& figure) {
 std::string named_or_none(const std::string& text) { return text.empty() ? "none" : text; }
 
 std::vector<Loosening> loosenings_in(const Reason& why) {
-  if (const auto* call = std::get_if<reason::CallChanged>(&why)) {
+  if (const auto* call = why.as<reason::CallChanged>()) {
     return {{"call changed", call->before, call->now}};
   }
-  if (const auto* unseen = std::get_if<reason::UnseenInDiff>(&why)) {
+  if (const auto* unseen = why.as<reason::UnseenInDiff>()) {
     return {{fmt::format("{} is worse than in the base: {}", unseen->kernel, unseen->metric),
              format_number(unseen->base), format_number(unseen->now)}};
   }
   std::vector<Loosening> found;
-  if (const auto* policy = std::get_if<reason::PolicyLoosened>(&why)) {
+  if (const auto* gone = why.as<reason::OnlyInBase>(); gone && gone->is_unseen_in_diff) {
+    found.push_back({"cases deleted: " + join(gone->names, ", "), "", ""});
+  }
+  // The diff has the same lines, unless the file was never committed.
+  if (const auto* accepted = why.as<reason::Accepted>()) {
+    for (const BaselineChange& change : changes_in(accepted->acceptance)) {
+      found.push_back({change.what, change.before, change.after});
+    }
+  }
+  if (const auto* policy = why.as<reason::PolicyLoosened>()) {
     Baseline before;
     Baseline after;
     before.policy = policy->base;
@@ -55,7 +66,7 @@ class Words {
         old_side_(old_side) {}
 
   [[nodiscard]] Lines of(const Reason& why) const {
-    Lines lines = std::visit([this](const auto& item) { return Lines{(*this)(item)}; }, why);
+    Lines lines = of_its_kind(why, AllReasons());
     lines.erase(std::remove(lines.begin(), lines.end(), ""), lines.end());
     return lines;
   }
@@ -170,9 +181,14 @@ class Words {
         format_quantity(why.base_committed, why.unit), format_quantity(why.committed, why.unit),
         format_quantity(why.base, why.unit), format_quantity(why.limit, why.unit));
   }
+  std::string operator()(const reason::AcceptedAllowance& why) const {
+    return fmt::format("a slowdown was accepted, so the base's {} counts as {}",
+                       format_quantity(why.base, why.unit), format_quantity(why.limit, why.unit));
+  }
+  std::string operator()(const reason::Accepted& /*why*/) const { return ""; }
+  std::string operator()(reason::MayLackData) const { return bundle_advice; }
   std::string operator()(reason::CannotDeclare) const {
-    return "the base has no baseline for it on this machine, so recording it cannot make the "
-           "slowdown pass";
+    return "the base has no baseline for it on this machine, so there is none to raise";
   }
   std::string operator()(const reason::Drifted& why) const {
     return fmt::format("no slower than {}, but {}{} here against a baseline of {}", partner_,
@@ -382,7 +398,7 @@ class Words {
            "slowdown";
   }
   std::string operator()(const reason::OnlyInBase& why) const {
-    return "only the base has: " + join(why.names, ", ");
+    return why.is_unseen_in_diff ? "" : "only the base has: " + join(why.names, ", ");
   }
   std::string operator()(const reason::UnusedPattern& why) const {
     return fmt::format("the pattern '{}' of CASE_TOLERANCES sets no case's tolerance", why.pattern);
@@ -474,6 +490,17 @@ class Words {
   }
 
  private:
+  template <typename... Whys>
+  [[nodiscard]] Lines of_its_kind(const Reason& why, ReasonList<Whys...> /*kinds*/) const {
+    Lines lines;
+    const auto word = [&](const auto* held) {
+      if (held != nullptr) lines = Lines{(*this)(*held)};
+      return held != nullptr;
+    };
+    (void)(word(why.as<Whys>()) || ...);
+    return lines;
+  }
+
   Against against_;
   const char* partner_;
   const char* old_side_;
@@ -487,7 +514,7 @@ void append_words(const Words& words, const Reasons& reasons, std::vector<std::s
 
 void append_notes(const Words& words, const Reasons& reasons, std::vector<Note>& notes) {
   for (const Reason& why : reasons) {
-    for (auto& line : words.of(why)) notes.push_back({code_of(why), std::move(line)});
+    for (auto& line : words.of(why)) notes.push_back({why.code(), std::move(line)});
   }
 }
 
@@ -498,11 +525,9 @@ CaseResult worded(CaseJudgement judged, Against against) {
   CaseResult& result = judged.result;
   append_notes(words, judged.reasons, result.notes);
   for (const Reason& why : judged.reasons) {
-    if (std::holds_alternative<reason::NoisierThanBand>(why) ||
-        std::holds_alternative<reason::FellToZero>(why) ||
-        std::holds_alternative<reason::PastLimit>(why) ||
-        std::holds_alternative<reason::MaybeMachine>(why) ||
-        std::holds_alternative<reason::DependsOnOrder>(why)) {
+    if (why.as<reason::NoisierThanBand>() != nullptr || why.as<reason::FellToZero>() != nullptr ||
+        why.as<reason::PastLimit>() != nullptr || why.as<reason::MaybeMachine>() != nullptr ||
+        why.as<reason::DependsOnOrder>() != nullptr) {
       append_words(words, {why}, result.warnings);
     }
   }
@@ -522,7 +547,7 @@ void write_down(TestJudgement judged, const Reasons& remarks, Against against, T
   std::vector<std::string> cause;
   append_words(words, judged.cause, cause);
   result.message = join(cause, "\n");
-  if (!judged.cause.empty()) result.message_code = code_of(judged.cause[0]);
+  if (!judged.cause.empty()) result.message_code = judged.cause[0].code();
   append_notes(words, remarks, result.notes);
   append_notes(words, judged.reasons, result.notes);
   for (const Reason& why : judged.reasons) {

@@ -198,6 +198,7 @@ std::string advice_on_cases(const std::vector<CaseRow>& rows) {
   } else {
     add(NextStep::record_gain, "");
   }
+  add(NextStep::accept, ": apply the CI run's patch, or run `perfband accept` on these results");
   add(NextStep::pair, ": run `perfband against`");
   add(NextStep::look_at_shared, " by updating with `PERFBAND_FORCE=1`");
   add(NextStep::run_again, "");

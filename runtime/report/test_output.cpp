@@ -51,6 +51,7 @@ std::string check_name_in(const std::string& name, const Check& check) {
 
 bool has_puzzling_times(const CaseResult& item) {
   return !has_code(item.notes, reason::Allowance::code) &&
+         !has_code(item.notes, reason::AcceptedAllowance::code) &&
          !std::all_of(item.checks.begin(), item.checks.end(), figures_give_change);
 }
 

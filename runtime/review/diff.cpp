@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "judge/kernel_changes.hpp"
 #include "model/release.hpp"
+#include "review/accepted.hpp"
 #include "review/moved_folders.hpp"
 #include "review/snapshot.hpp"
 #include "store/encoding.hpp"
@@ -279,11 +280,13 @@ BaselineDiff diff_baselines(const std::string& base, const std::string& head,
   const std::set<Path> chosen = chosen_folders(repository, before, after, folders);
   const std::set<std::string> changed = repository.changed_paths(diff.merge_base, head_commit);
   std::set<std::string> files;
+  std::set<std::string> others;
   for (const auto& path : changed) {
-    if (!could_be_baseline(path)) continue;
-    if (chosen.empty() || chosen.count(baseline_folder_of(path)) != 0) files.insert(path);
+    if (!chosen.empty() && chosen.count(baseline_folder_of(path)) == 0) continue;
+    (could_be_baseline(path) ? files : others).insert(path);
   }
   compare_files(before, after, files, !chosen.empty(), diff);
+  add_acceptances(before, after, others, diff);
   const auto add = [&](const std::vector<BaselineChange>& more) {
     diff.changes.insert(diff.changes.end(), more.begin(), more.end());
   };

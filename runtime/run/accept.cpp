@@ -2,9 +2,12 @@
 #include <map>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "json/document.hpp"
+#include "judge/acceptance.hpp"
 #include "run/edits.hpp"
+#include "store/acceptances.hpp"
 
 namespace perfband {
 namespace {
@@ -80,6 +83,57 @@ class AcceptPlanner {
   std::set<std::string> new_profiles_;
 };
 
+// One file a test, whichever machines it failed on.
+class AcceptancePlanner {
+ public:
+  // Returns whether the result had anything to accept.
+  bool add(TestResult result, const CollectedTest& test, const UpdateOptions& options,
+           const AcceptScope& scope) {
+    auto& cases = result.cases;
+    const auto is_left_out = [&](const CaseResult& item) {
+      return options.chooses_case && !options.chooses_case(item.name);
+    };
+    cases.erase(std::remove_if(cases.begin(), cases.end(), is_left_out), cases.end());
+    const bool lacks_base = is_uncompared(result) &&
+                            scope.uncompared_tests.count(result.test) != 0 &&
+                            scope.unrecorded_profiles.count(result.profile) != 0;
+    Acceptance own;
+    accept_what_failed(result, own);
+    if (own.is_empty() && !lacks_base) return false;
+    check_destination(test);
+    Draft& draft = drafts_[result.test];
+    draft.folder = test.baseline_dir;
+    draft.runs += fmt::format("{} {}\n", result.run_id, result.seconds);
+    accept_what_failed(result, draft.acceptance);
+    if (lacks_base) draft.acceptance.uncompared.merge(uncompared_cases(result));
+    return true;
+  }
+
+  void add_edits(EditPlan& plan) const {
+    for (const auto& [test, draft] : drafts_) {
+      const std::string text = acceptance_text(draft.acceptance);
+      // Named after the runs, so that accepting one twice does not allow twice as much.
+      const Path file =
+          acceptance_path(draft.folder, test, digest_of(draft.runs + text).substr(0, 8));
+      if (exists(file)) continue;
+      BaselineEdit& edit = plan.edits.emplace_back(BaselineEdit{{file, text}, {}});
+      for (const BaselineChange& change : changes_in(draft.acceptance)) {
+        edit.changes.push_back(
+            change.case_name + ": " + change.what +
+            (change.after.empty() ? "" : ", " + change.before + " -> " + change.after));
+      }
+    }
+  }
+
+ private:
+  struct Draft {
+    Path folder;
+    std::string runs;
+    Acceptance acceptance;
+  };
+  std::map<std::string, Draft> drafts_;
+};
+
 // Among duplicates the worst wins. Where that one is partial, the others add the cases it lacks.
 std::vector<TestResult> results_to_accept(std::vector<CollectedResult> results) {
   std::vector<TestResult> chosen;
@@ -102,7 +156,8 @@ std::vector<TestResult> results_to_accept(std::vector<CollectedResult> results) 
 
 }  // namespace
 
-EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options) {
+EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options,
+                     const AcceptScope& scope) {
   Collection all = collect(sources);
   if (all.results.empty()) {
     throw Error("{}", all.findings.empty() ? "there are no results to accept; run the tests first"
@@ -110,6 +165,7 @@ EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options
   }
   return_to_origins(all);
   AcceptPlanner planner;
+  AcceptancePlanner acceptances;
   for (const Finding& finding : all.findings) planner.plan.refusals.push_back(finding.message);
   bool any_chosen = false;
   for (const TestResult& result : results_to_accept(std::move(all.results))) {
@@ -119,8 +175,15 @@ EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options
       continue;
     }
     any_chosen = true;
-    planner.add(result, all.tests.at(result.test), options);
+    const CollectedTest& test = all.tests.at(result.test);
+    const bool is_accepted = !options.only_new && acceptances.add(result, test, options, scope);
+    const bool is_judged_by_pair = is_accepted && !exists(test.baseline_dir / result.profile);
+    if (result.measured &&
+        (is_judged_by_pair || scope.unrecorded_profiles.count(result.profile) != 0))
+      continue;
+    planner.add(result, test, options);
   }
+  acceptances.add_edits(planner.plan);
   if (!any_chosen) throw Error("--cases matches no case in these results; correct it");
   return std::move(planner.plan);
 }

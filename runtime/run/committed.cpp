@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/release.hpp"
+#include "store/acceptances.hpp"
 #include "store/baselines.hpp"
 
 namespace perfband {
@@ -26,20 +27,23 @@ void load_other_release(const TestSpec& spec, Situation& situation, Reasons& rem
 void load_committed(const TestSpec& spec, const TestSpec* base, Situation& situation,
                     Reasons& remarks) {
   const auto load = [&](const TestSpec& side, const std::string& profile) {
-    return load_baseline(baseline_path(side.baseline_dir, profile, spec.name));
+    return load_baseline(baseline_path(side.baseline_dir, profile, side.name));
   };
   situation.baseline = load(spec, situation.profile);
   const Path folder = spec.baseline_dir / situation.profile;
   if (!std::filesystem::is_directory(folder)) situation.absent_folder = folder;
 
-  try {
-    if (base != nullptr) {
-      std::get<BaseBuild>(situation.partner).baseline = load(*base, situation.profile);
+  if (base != nullptr) {
+    auto& partner = std::get<BaseBuild>(situation.partner);
+    partner.accepted =
+        accepted_since(base->baseline_dir, spec.baseline_dir, {spec.name, base->name});
+    try {
+      partner.baseline = load(*base, situation.profile);
+    } catch (const Error& error) {
+      // It only declares slowdowns, so the pair can do without it, and the change may be its fix.
+      remarks.emplace_back(
+          reason::Said{fmt::format("the base's baseline is unusable: {}", error.what())});
     }
-  } catch (const Error& error) {
-    // It only declares slowdowns, so the pair can do without it, and the change may be its fix.
-    remarks.emplace_back(
-        reason::Said{fmt::format("the base's baseline is unusable: {}", error.what())});
   }
   // A machine with no profile has no figures, but the others' bands and cases bind it too.
   if (!situation.has_profile() && situation.has_base()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,15 @@
 
 namespace perfband {
 
-/// Records results measured elsewhere.
-EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options);
+/// What only a CI run knows of its results.
+struct AcceptScope {
+  std::set<std::string> unrecorded_profiles;  ///< These get no baselines.
+  std::set<std::string> uncompared_tests;     ///< Those that fail the gate for lack of a base.
+};
+
+/// Records results measured elsewhere, and accepts the failures that no baseline can declare.
+EditPlan plan_accept(const CollectOptions& sources, const UpdateOptions& options,
+                     const AcceptScope& scope = {});
 
 /// Writes CMake's policy to every profile.
 EditPlan plan_policy(const TestTree& tree);

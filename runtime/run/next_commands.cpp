@@ -59,6 +59,9 @@ std::string update_command(NextStep step, const TestTree& tree, const TestResult
 }  // namespace
 
 std::string command_for(NextStep step, const TestTree& tree, const TestResult& result) {
+  if (step == NextStep::accept && !tree.manifest_head().update_target.empty()) {
+    return with_config({own_command(), "accept", shell_word(tree.root().string())}, tree);
+  }
   if (!pairs(step) && step != NextStep::explain) return update_command(step, tree, result);
   if (pairs(step) && tree.manifest_head().source_dir.empty()) return "";
   CommandWords words = preset_words(result);

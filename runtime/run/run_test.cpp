@@ -98,6 +98,11 @@ class TestRun {
         test_.remarks.emplace_back(reason::Said{std::move(line)});
       }
     }
+    for (CaseJudgement& item : judged.cases) {
+      const CaseResult& result = item.result;
+      const bool gave_up = fails(result.verdict, false) && result.checks.empty() && !result.gone;
+      if (gave_up && test_.spec.is_bundled) item.reasons.emplace_back(reason::MayLackData{});
+    }
     if (!judged.measured) return judged;
     if (test_.is_rebuilt_commit()) {
       if (situation_.is_keepable) keep_commit(judged);

@@ -3,6 +3,7 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "store/acceptances.hpp"
 #include "store/baselines.hpp"
 #include "store/encoding.hpp"
 
@@ -76,7 +77,9 @@ std::optional<Baseline> load_baseline(const Path& path) {
 std::vector<std::string> list_profiles(const Path& folder) {
   std::vector<std::string> profiles;
   for (const Path& entry : visible_entries(folder)) {
-    if (std::filesystem::is_directory(entry)) profiles.push_back(entry.filename());
+    const std::string name = entry.filename();
+    if (name == acceptance_folder && list_baseline_tests(folder, name).empty()) continue;
+    if (std::filesystem::is_directory(entry)) profiles.push_back(name);
   }
   return profiles;
 }
@@ -92,7 +95,7 @@ std::vector<std::string> profiles_of_test(const Path& folder, const std::string&
 std::vector<std::string> list_baseline_tests(const Path& folder, const std::string& profile) {
   std::vector<std::string> tests;
   for (const Path& entry : visible_entries(folder / profile)) {
-    if (entry.extension() == ".json") tests.push_back(entry.stem());
+    if (entry.extension() == ".json" && !test_of_acceptance(entry)) tests.push_back(entry.stem());
   }
   return tests;
 }

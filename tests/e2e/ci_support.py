@@ -41,6 +41,22 @@ class RepositoryTest(ProjectTest):
         self.project.script("gemm", {**TIMINGS["gemm"], "gemm/64": microseconds})
         return self.commit()
 
+    def comment(self, run):
+        return run.step("comment", run.report, "--base", "HEAD^", "--head", "HEAD",
+                        "--workflow", ".github/workflows/perf.yml").stdout
+
+    def assert_ends(self, run, status, *texts, **env):
+        """The summary and the comment both say it."""
+        actual, summary = run.gate(**env)
+        self.assertEqual(actual, status, run.log)
+        reports = [summary]
+        if run.env["GITHUB_EVENT_NAME"] == "pull_request":
+            reports.append(self.comment(run))
+        for report in reports:
+            self.assertEqual("gate failed" in report or "perfband failed" in report, bool(status))
+            for text in texts:
+                self.assertRegex(report, text)
+
 
 class Run:
     """One run, with every job in the checkout. Inputs are named as their variables, less PERF_."""

@@ -19,6 +19,7 @@ class MockGitHub(HTTPServer):
         self.comments = []
         self.requests = []
         self.faults = []  # (method, status, headers, whether the request still takes effect)
+        self.fault_message = "A scripted fault"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
         test.addCleanup(self.server_close)
         test.addCleanup(self.shutdown)
@@ -77,7 +78,7 @@ class Handler(BaseHTTPRequestHandler):
             status, headers, content = 401, {}, {"message": "Bad credentials"}
         elif faults and faults[0][0] == self.command:
             _, status, headers, takes_effect = faults.pop(0)
-            content = {"message": "A scripted fault"}
+            content = {"message": self.server.fault_message}
             if takes_effect:
                 self.server.answer(*request)
         else:

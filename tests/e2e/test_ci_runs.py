@@ -11,22 +11,6 @@ from support import PREFIX, SOURCE
 
 
 class RunTest(RepositoryTest):
-    def comment(self, run):
-        return run.step("comment", run.report, "--base", "HEAD^", "--head", "HEAD",
-                        "--workflow", ".github/workflows/perf.yml").stdout
-
-    def assert_ends(self, run, status, *texts, **env):
-        """The summary and the comment both say it."""
-        actual, summary = run.gate(**env)
-        self.assertEqual(actual, status, run.log)
-        reports = [summary]
-        if run.env["GITHUB_EVENT_NAME"] == "pull_request":
-            reports.append(self.comment(run))
-        for report in reports:
-            self.assertEqual("gate failed" in report or "perfband failed" in report, bool(status))
-            for text in texts:
-                self.assertRegex(report, text)
-
     def test_a_slowdown_is_red_until_its_patch_is_committed(self):
         self.slow_down()
         run = Run(self.project, runners=[BIG, SMALL]).measure_all()
@@ -142,7 +126,7 @@ class RunTest(RepositoryTest):
         self.commit()
         run = Run(project, runners=[BIG]).measure_all()
         self.assertIn("This shard has no tests", run.log)
-        self.assert_ends(run, 1, "own/small/scan.json` remains", "this commit lacks: scan")
+        self.assert_ends(run, 1, "own/small/scan.json` remains", "test deleted.*scan")
 
     def test_a_broken_change_is_red_and_its_repair_is_green(self):
         self.project.cmake_lists("message(FATAL_ERROR broken)")
@@ -150,7 +134,8 @@ class RunTest(RepositoryTest):
         self.assert_ends(Run(self.project).measure_all(), 1, "build failed: configuring failed")
         self.assert_ends(Run(self.project, setup="exit 3").measure_all(), 1, "setup.*status 3")
         self.git("revert", "--no-edit", "HEAD")
-        self.assert_ends(Run(self.project).measure_all(), 0, "No case was measured in pairs")
+        self.assert_ends(Run(self.project).measure_all(), 0,
+                         f"The base is {self.first[:10]}.*configuring failed")
 
     def test_the_base_has_its_own_submodules_and_shares_no_file(self):
         project = self.project

@@ -3,6 +3,7 @@
 import json
 import re
 
+import yaml
 from ci_support import CLOUD, SMALL, RepositoryTest, Run
 from support import SOURCE
 
@@ -36,12 +37,30 @@ class InitTest(RepositoryTest):
         self.project.write("kernel.cu", "")
         self.assert_passes(self.init("gitlab", "a/b/perfband@1.0"), '"perf-gate"')
         text = self.written()[".gitlab-ci.yml"]
-        self.assertLessEqual(text.count("\n"), 15)
+        self.assertLessEqual(text.count("\n"), 30)
         self.assertIn("component: $CI_SERVER_FQDN/a/b/perfband/check@1.0\n", text)
-        self.assert_fits(text, "templates/check.yml", "inputs")
+        self.assert_fits(text.split("---")[1], "templates/check.yml", "inputs")
         self.assertRegex(text, "(?s)\nworkflow:.*merge_request_event.*- when: always\n$")
         self.assert_passes(self.init("gitlab"), "- local: .gitlab/perf.yml")
         self.assertEqual(self.written()[".gitlab-ci.yml"], text)
+
+    def test_gitlab_jobs_get_a_stage_that_the_project_has(self):
+        for main, stage in (("stages: [build, 'ship it'] # test\nown: {stage: test}", "ship it"),
+                            ("a: 1\r\nstages:\r\n- build\r\n# x\r\n- .post\r\nb: 2", "build"),
+                            ("stages: [\n  a,\n  b\n]\n", "b"),
+                            ("stages:\n  - test\n  - ship\n", None), ("own: {stage: x}", None)):
+            with self.subTest(main):
+                self.project.write(".gitlab-ci.yml", main)
+                self.assert_passes(self.init("gitlab"), "acme/perfband is not public", "allowlist")
+                written = self.project.source / ".gitlab/perf.yml"
+                _, body = yaml.safe_load_all(written.read_text())
+                written.unlink()
+                self.assertEqual(body["include"][0]["inputs"].get("stage"), stage)
+
+    def test_every_action_is_pinned_by_commit(self):
+        for workflow in (SOURCE / ".github/workflows").iterdir():
+            for action in re.findall(r"uses: ([^.].*)", workflow.read_text()):
+                self.assertRegex(action, r"@[0-9a-f]{40} # v\d", workflow)
 
     def test_nothing_is_overwritten_and_mistakes_are_named(self):
         self.project.write(".github/workflows/perf.yml", "mine")
@@ -58,6 +77,10 @@ class PlanTest(RepositoryTest):
         recent = self.commit()
         self.commit()
         self.git("update-ref", "refs/remotes/origin/other", recent)
+        self.git("update-ref", "refs/remotes/origin/main", self.first)
+
+        def queued(branch):
+            return {"merge_group": {"base_sha": recent, "base_ref": f"refs/heads/{branch}"}}
 
         def labelled(*names):
             return {"pull_request": {"labels": [{"name": name} for name in names]}}
@@ -69,7 +92,8 @@ class PlanTest(RepositoryTest):
         for event, payload, env, base, labels in (
                 ("pull_request", labelled("bug"), {}, recent, ["a\\+"]),
                 ("pull_request", labelled("bug", "perf-full"), {}, recent, []),
-                ("merge_group", {"merge_group": {"base_sha": self.first}}, {}, self.first, []),
+                ("merge_group", queued("main"), {}, self.first, []),
+                ("merge_group", queued("other"), {}, recent, []),
                 ("schedule", {"schedule": "17 2 * * 1-6"}, {}, "", []),
                 ("schedule", {"schedule": "17 2 * * 0"}, {}, self.first, []),
                 ("workflow_dispatch", {"inputs": {"base": "other"}}, {}, recent, []),
@@ -99,6 +123,7 @@ class PlanTest(RepositoryTest):
                 ({"runners": [{"name": "../b"}]}, "cannot name a runner"),
                 ({"runners": [{"name": "a"}, {"name": "a"}]}, "another runner's"),
                 ({"runners": [{"name": n, "shards": 200} for n in "ab"]}, "over 256 jobs"),
+                ({"runners": [{"name": "a", "container": {"options": ""}}]}, "image"),
                 ({"source": "../elsewhere"}, "inside the repository"),
                 ({"labels": "("}, "not a regular expression"),
                 ({"creep_days": "soon"}, "creep-days")):

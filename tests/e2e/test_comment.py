@@ -71,6 +71,15 @@ class CommentTest(ProjectTest):
         self.assertEqual(self.pauses(), [17, 1, 8, 60])
         self.assertEqual(len(self.github.own_comments()), 1)
 
+    def test_a_secondary_rate_limit_is_known_by_its_words(self):
+        self.github.fault_message = "You have exceeded a secondary rate limit."
+        self.github.faults = [("POST", 403, {"X-RateLimit-Remaining": "99"}, False)] * 6
+        done = self.post()
+        self.assert_fails(done, "secondary rate limit", "re-run this job later")
+        self.assertNotIn("permissions", done.stdout)
+        self.assertEqual(self.pauses(), [60, 120, 180, 240])
+        self.assert_passes(self.post(), "Commented on #7")
+
     def test_a_failed_request_that_took_effect_is_not_repeated(self):
         self.github.faults = [("POST", 502, {}, True), ("PATCH", 404, {}, False)]
         self.assert_passes(self.post(), "Updated")

@@ -84,6 +84,25 @@ class KernelRules(ProjectTest):
         self.project.check("git", "add", "baselines")
         self.project.check("git", "commit", "-qm", "Record")
 
+    def test_with_no_baselines_a_fault_is_accepted_once_but_no_limit_is_lifted(self):
+        project = self.project
+        project.cmake_lists('add_perf_test(NAME t KERNELS_OF "${PROJECT_SOURCE_DIR}/k.cubin" '
+                            "LIMITS stack_bytes:0)")
+        self.compile()
+        project.configure()
+        base = project.root / "base"
+        bundle = ("cmake", "--install", project.build_dir, "--component", "perf-bundle",
+                  "--prefix", base)
+        project.check(*bundle)
+        self.compile(faulty=1, tile=10000)
+        self.assert_fails(project.ctest(PERFBAND_BASE=base), "4 regressed", "accept it")
+        self.assert_passes(project.perfband("accept", project.build_dir), "worse fp64")
+        self.assert_passes(project.ctest(PERFBAND_BASE=base), "4 pass", "loosens the gate")
+        self.compile(faulty=1, tile=12000, stack=1)
+        self.assert_fails(project.ctest(PERFBAND_BASE=base), "2 regressed")
+        project.perfband("accept", project.build_dir)
+        self.assert_fails(project.ctest(PERFBAND_BASE=base), "past its limit of 0")
+
     def test_compare_names_each_fault(self):
         project = self.project
         self.compile("old.cubin")

@@ -1,68 +1,18 @@
-"""The reusable workflows under act, with stand-ins for GitHub's actions and a mock of its API."""
+"""What can happen to one pull request."""
 
-import json
-from pathlib import Path
-
-from mock_github import TOKEN, MockGitHub
-from scratch import RUNNERS, ServiceTest
-
-HERE = Path(__file__).resolve().parent
-CALLER = ".github/workflows/perf.yml"
-ACTIONS = ("checkout@v7", "upload-artifact@v7", "download-artifact@v8", "cache@v6")
+from github_support import CALLER, ActTest
+from scratch import RUNNERS
 
 
-class GitHubTest(ServiceTest):
+class GitHubTest(ActTest):
     def test_every_change(self):
-        self.assert_passes(self.project.perfband("ci", "init", "github", "--from",
-                                                 "acme/perfband@v1"))
-        # act has no job.workflow_sha, so these say it, as on GitHub Enterprise Server.
-        pin = "    with:\n      perfband-repository: acme/perfband\n      perfband-ref: v1\n"
-        self.edit(CALLER, "    with:\n", pin)
-        self.edit(".github/workflows/perf-comment.yml", "write}\n", "write}\n" + pin)
+        self.write_callers()
         self.commit()
-        (self.store / "owner").mkdir()
-        (self.store / "owner/project").symlink_to(self.project.source)
-        self.github = MockGitHub(self)
         self.play_every_change(CALLER)
 
     def list_runners(self):
         self.edit(CALLER, "    with:\n", f"    with:\n      runners: '{RUNNERS}'\n")
 
-    def act(self, event_name, event, commit, **env):
-        self.run_id += 1
-        payload = self.project.root / "event.json"
-        payload.write_text(json.dumps(event))
-        env = {"STAND_INS": HERE / "stand_ins.py", "STAND_IN_STORE": self.store,
-               "STAND_IN_COMMIT": commit, "GITHUB_RUN_ID": self.run_id, **self.github.env(), **env}
-        return self.launch(
-            "act", event_name, "--eventpath", payload, "--secret", f"GITHUB_TOKEN={TOKEN}",
-            "-P", "ubuntu-24.04=-self-hosted", "-P", "big=-self-hosted", "--no-skip-checkout",
-            "--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-",
-            f"--local-repository=acme/perfband@v1={self.pinned}",
-            *(f"--local-repository=actions/{name}={HERE}/actions/{name.partition('@')[0]}"
-              for name in ACTIONS),
-            *(f"--env={name}={value}" for name, value in env.items()),
-            ACT_DISABLE_VERSION_CHECK="1")
-
-    def start(self, lose="nothing"):
-        tree = self.git("merge-tree", "--write-tree", "main", "HEAD")
-        merge = self.git("commit-tree", tree, "-p", "main", "-p", "HEAD", "-m", "Merge")
-        self.git("update-ref", "refs/heads/merge", merge)
-        self.git("update-ref", "refs/pull/7/head", "HEAD")
-        return self.act("pull_request", {"action": "opened", "pull_request": {"number": 7}}, merge,
-                        STAND_IN_LOSE=f"perf-shard-{lose}-*",
-                        GITHUB_WORKFLOW_REF=f"owner/project/{CALLER}@refs/pull/7/merge")
-
     def finish(self, passed):
-        """The summary, and then the comment."""
         self.assertRegex(self.log.read_text(), r"\[perf/.*/gate *\]")
-        self.report = self.store / f"artifacts/{self.run_id}/perf-report-1"
-        github = self.github
-        github.head = github.pulls[0]["head"]["sha"] = self.git("rev-parse", "HEAD")
-        github.pulls[0]["base"]["sha"] = self.git("rev-parse", "main")
-        event = github.event("success" if passed else "failure")
-        event["workflow_run"]["id"] = self.run_id
-        self.assertEqual(self.act("workflow_run", event, github.pulls[0]["base"]["sha"]).wait(), 0,
-                         self.log.read_text())
-        [comment] = github.own_comments()
-        return (self.report / "report.md").read_text(), comment
+        return [*super().finish(passed), self.comment(passed)]

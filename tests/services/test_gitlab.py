@@ -27,7 +27,8 @@ class GitHandler(BaseHTTPRequestHandler):
 
 
 class GitLabTest(ServiceTest):
-    def test_every_change(self):
+    def setUp(self):
+        super().setUp()
         server = ThreadingHTTPServer(("127.0.0.1", 0), GitHandler)
         server.store = str(self.store)
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -35,11 +36,33 @@ class GitLabTest(ServiceTest):
         self.addCleanup(server.shutdown)
         self.git("remote", "add", "origin",
                  f"http://127.0.0.1:{server.server_port}/owner/project.git")
-        self.assert_passes(self.project.perfband("ci", "init", "gitlab", "--from",
-                                                 "acme/perfband@v1"))
         self.project.write(".gitignore", ".gitlab-ci-local\n")
+
+    def init(self):
+        done = self.project.perfband("ci", "init", "gitlab", "--from", "acme/perfband@v1")
+        self.assert_passes(done)
+        return done.stdout
+
+    def test_every_change(self):
+        self.init()
         self.commit()
         self.play_every_change(CALLER)
+
+    def test_inputs_reach_a_project_that_has_no_test_stage(self):
+        own = "stages:\n  - build\n  - ship\nown:\n  stage: build\n  script: [exit 0]\n"
+        self.project.write(CALLER, own)
+        self.project.write(CALLER, self.init().split("\n\n")[2] + "\n" + own)
+        self.slow_down()
+        self.assert_ends(self.pipeline("schedule", "--input=perf-schedule=weekly"), False,
+                         "regressed.*gemm/64")
+        # Schedules that were made with a variable.
+        self.assert_ends(self.pipeline("schedule", "--variable=PERF_SCHEDULE=weekly"), False,
+                         "regressed.*gemm/64")
+        self.assertEqual(self.pipeline("web", "--input=perf-tests=^s$|^scan$").wait(), 0,
+                         self.log.read_text())
+        self.assertIn("1 pass in 1 test", self.finish(True)[0])
+        self.assertEqual(self.pipeline("schedule").wait(), 0, self.log.read_text())
+        self.assertNotIn("perf-plan", self.log.read_text())
 
     def list_runners(self):
         self.edit(CALLER, "    inputs:\n", f"""    inputs:
@@ -51,13 +74,15 @@ class GitLabTest(ServiceTest):
     def start(self, lose=None):
         if lose:  # The job passes, and its artifact is empty.
             self.edit(CALLER, "  tags:", f"  after_script: [rm -rf perf-ci/shards/{lose}]\n  tags:")
+        base = self.git("rev-parse", "main")
+        return self.pipeline("merge_request_event",
+                             f"--variable=CI_MERGE_REQUEST_DIFF_BASE_SHA={base}")
+
+    def pipeline(self, source, *options):
         self.project.check("rm", "-rf", ".gitlab-ci-local/artifacts", ".gitlab-ci-local/builds")
-        variables = {"CI_PIPELINE_SOURCE": "merge_request_event",
-                     "CI_MERGE_REQUEST_DIFF_BASE_SHA": self.git("rev-parse", "main")}
         return self.launch("gitlab-ci-local", "--force-shell-executor", "--shell-isolation",
-                           "--no-artifacts-to-source",
-                           *(f"--variable={name}={value}" for name, value in variables.items()),
-                           NO_UPDATE_NOTIFIER="1")
+                           "--no-artifacts-to-source", f"--variable=CI_PIPELINE_SOURCE={source}",
+                           *options, NO_UPDATE_NOTIFIER="1")
 
     def finish(self, passed):
         self.git("checkout", "-q", CALLER)

@@ -32,7 +32,7 @@ Action define_accept(Arguments& arguments) {
   };
 }
 
-const Command accept_command("accept", "Write results measured elsewhere into the baselines",
+const Command accept_command("accept", "Write results into the baselines, or accept them once",
                              define_accept);
 
 }  // namespace

@@ -72,10 +72,10 @@ inline CaseJudgement judge_pairs(const Situation& situation, double candidate, d
 
 template <typename Why>
 const Why* reason_in(const Reasons& reasons) {
-  const auto found = std::find_if(reasons.begin(), reasons.end(), [](const Reason& why) {
-    return std::holds_alternative<Why>(why);
-  });
-  return found == reasons.end() ? nullptr : &std::get<Why>(*found);
+  for (const Reason& why : reasons) {
+    if (const Why* held = why.as<Why>()) return held;
+  }
+  return nullptr;
 }
 
 }  // namespace perfband
