@@ -18,7 +18,7 @@ function(_perfband_own_target target)
 endfunction()
 
 # Adds the folders' .cpp files to a target, as one unit. Each unit parses the library headers and
-# compiles their templates again, which is most of the build time of a project that fetches perfband.
+# compiles their templates again, which slows the build of every project that fetches perfband.
 function(_perfband_add_folders target)
   string(MAKE_C_IDENTIFIER "${ARGV1}" group)
   foreach(folder IN LISTS ARGN)

@@ -10,4 +10,4 @@ add_perf_test(NAME wordcount FORMAT pytest-benchmark
               COMMAND "${Python3_EXECUTABLE}" -m pytest -p no:cacheprovider
                       "${PROJECT_SOURCE_DIR}/benchmarks"
               ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/src"
-              DATA src)
+              DATA src benchmarks)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from conan import ConanFile
 from conan.errors import ConanInvalidConfiguration
@@ -17,7 +18,7 @@ LIBRARIES = ("nlohmann_json/[>=3.11 <4]", "fmt/[>=9]", "cli11/[>=2.1 <3]", "expa
 class Perfband(ConanFile):  # type: ignore[misc]
     name = "perfband"
     description = "Fails a CTest test when a GPU kernel gets slower"
-    settings = "os", "arch", "compiler", "build_type"
+    settings: Any = "os", "arch", "compiler", "build_type"
 
     def checkout(self) -> Path:
         return Path(self.recipe_folder).parents[1]

@@ -488,7 +488,7 @@ using AllReasons = ReasonList<
     reason::DeviceGone, reason::DeviceUnconfirmed, reason::DeviceOfHostTest, reason::FewDigits,
     reason::AcceptedAllowance, reason::Accepted, reason::MayLackData>;
 
-/// Any one of those. As a variant, it took a fifth of the time to compile the whole program.
+/// Any one of those. A variant of so many is slow to compile, in every unit that copies it.
 class Reason {
  public:
   template <typename Why, typename = std::enable_if_t<AllReasons::has<Why>>,

@@ -152,8 +152,8 @@ void Process::fail(const std::string& what) const {
   ::kill(-pid_, SIGKILL);
   const bool is_advised = wait_status_ && exit_status() != 0 && !launch_.advice.empty();
   throw RunFailure("{} {}{}{}{}", Path(launch_.command[0]).filename().string(), what,
-                   last_lines(output_file()), last_lines(error_file()),
-                   is_advised ? "\n" + launch_.advice : "");
+                   is_advised ? " (" + launch_.advice + ")" : "", last_lines(output_file()),
+                   last_lines(error_file()));
 }
 
 void Process::send(const std::string& text) {

@@ -21,7 +21,7 @@ struct Launch {
 
   Path watched_file{};   ///< Another file that must stay within the input limit.
   Path watch_log{};      ///< Where to list what it uses; see footprint.hpp.
-  std::string advice{};  ///< Ends the message, if it fails after exiting with an error.
+  std::string advice{};  ///< For the message, if it fails after exiting with an error.
 };
 
 struct NoAnswer : std::exception {};

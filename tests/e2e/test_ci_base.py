@@ -36,7 +36,6 @@ class NoBaselinesTest(RepositoryTest):
 
 class BaseTest(NoBaselinesTest):
     def test_a_change_that_spoils_every_base_is_red_until_that_is_accepted(self):
-        self.project.write("CMakeLists.txt", self.lists + "set(ENV{UNUSED} 1)\n")
         self.slow(130)
         spoil = "[[ $PWD != */source-base ]] || echo 'message(FATAL_ERROR no)' >CMakeLists.txt"
         self.check(1, "2 skipped", "no commit near the base serves", setup=spoil)
@@ -120,6 +119,17 @@ class BaseTest(NoBaselinesTest):
         self.check(0, "3 pass", runners=[{**CLOUD, "setup": f"touch '{tool}'", "container": image}])
         jobs = json.loads((self.project.root / "output").read_text().split("jobs=")[1])
         self.assertEqual(jobs[0]["container"], image)
+
+    def test_a_case_that_gives_up_in_a_bundle_points_to_data(self):
+        failing = {"error_occurred": True, "error_message": "no file"}
+        self.project.script("scan", {"scan/1": failing})
+        self.check(1, "no file.*add that to DATA")
+
+    def test_the_first_test_of_a_kind_may_be_added(self):
+        row = json.dumps([{"name": "a", "unit": "ms", "value": 1, "device": "Radeon"}])
+        self.project.write("CMakeLists.txt", self.lists + "add_perf_test(NAME card OWN_DEVICE "
+                           f"FORMAT custom BUDGET 0 COMMAND echo [=[{row}]=])")
+        self.check(0, "3 pass", f"1 test {UNCOMPARED}")
 
     def test_a_test_that_replaces_another_must_be_accepted(self):
         self.project.cmake_lists(self.project.scripted("gemm") + self.project.scripted("sort"))

@@ -103,6 +103,19 @@ class Libraries(ProjectTest):
         self.assertEqual(list(prefix.rglob("old.cpp")), [])
         self.assertTrue((prefix / "share/perfband/mine.txt").exists())
 
+    def test_an_fmt_with_either_target_alone_is_used(self):
+        project = self.project
+        for target in ("fmt::fmt", "fmt::fmt-header-only"):
+            project.cmake_lists(f'add_subdirectory("{SOURCE}" perfband)', "CXX",
+                                f"add_library({target} INTERFACE IMPORTED)\n"
+                                f"target_include_directories({target} INTERFACE own)")
+            project.write("own/fmt/format.h", "")
+            done = project.configure("-DPERFBAND_HARNESS=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                                     "-DFETCHCONTENT_FULLY_DISCONNECTED=ON")
+            self.assertNotIn("no suitable fmt", done.stdout)
+            self.assertIn(f"{project.source}/own",
+                          (project.build_dir / "compile_commands.json").read_text())
+
     def test_an_installed_one_is_there_at_once(self):
         self.harness_command(self.FIND + """add_library(deps::bench ALIAS benchmark::benchmark)
             include(CheckCXXSourceCompiles)

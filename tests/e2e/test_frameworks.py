@@ -42,6 +42,16 @@ class PythonExample(ReviewTest):
         self.project.write("src/wordcount/__init__.py",
                            TIMED_PACKAGE.format(seconds=seconds, answer=answer))
 
+    def test_it_runs_from_a_bundle(self):
+        project = self.project
+        self.assert_passes(project.update())
+        bundle = project.root / "bundle"
+        project.check("cmake", "--install", project.build_dir, "--component", "perf-bundle",
+                      "--prefix", bundle)
+        shutil.rmtree(project.source / "benchmarks")
+        self.assert_passes(project.run("ctest", "--test-dir", bundle, "-V", PERFBAND_STRICT=1),
+                           "pass: wordcount")
+
     def test_records_and_each_side_imports_its_own_package(self):
         project = self.project
         self.assert_passes(project.update())

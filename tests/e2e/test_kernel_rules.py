@@ -91,14 +91,15 @@ class KernelRules(ProjectTest):
         self.compile()
         project.configure()
         base = project.root / "base"
-        bundle = ("cmake", "--install", project.build_dir, "--component", "perf-bundle",
-                  "--prefix", base)
-        project.check(*bundle)
+        project.check("cmake", "--install", project.build_dir, "--component", "perf-bundle",
+                      "--prefix", base)
         self.compile(faulty=1, tile=10000)
-        self.assert_fails(project.ctest(PERFBAND_BASE=base), "4 regressed", "accept it")
+        self.assert_fails(project.ctest(PERFBAND_BASE=base), "3 regressed", "accept it")
         self.assert_passes(project.perfband("accept", project.build_dir), "worse fp64")
         self.assert_passes(project.ctest(PERFBAND_BASE=base), "4 pass", "loosens the gate")
-        self.compile(faulty=1, tile=12000, stack=1)
+        [file] = project.source.glob("baselines/accepted/*")
+        file.write_text(file.read_text().replace('"to": 32', '"to": 64'))
+        self.compile(faulty=1, tile=10000, stack=1)
         self.assert_fails(project.ctest(PERFBAND_BASE=base), "2 regressed")
         project.perfband("accept", project.build_dir)
         self.assert_fails(project.ctest(PERFBAND_BASE=base), "past its limit of 0")

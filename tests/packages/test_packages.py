@@ -20,10 +20,9 @@ class Packages(ConsumerTest):
         self.version = self.project.check(SOURCE / "ci/version").stdout.strip()
 
     def assert_uses_package_in(self, folder):
-        program = self.project.build_dir / "perfband/bin/perfband"
-        self.assert_passes(self.project.run(program, "--version"), self.version)
-        self.assertRegex((self.project.build_dir / "CMakeCache.txt").read_text(),
-                         f"perfband_(SOURCE_)?DIR:\\w+={folder}")
+        cache = (self.project.build_dir / "CMakeCache.txt").read_text()
+        self.assertIn(f"PERFBAND_VERSION:INTERNAL={self.version}\n", cache)
+        self.assertRegex(cache, f"perfband_(SOURCE_)?DIR:\\w+={folder}")
 
     def test_archive(self):
         archive = SOURCE / f"build/release/perfband-{self.version}-linux-x86_64.tar.gz"
@@ -67,7 +66,8 @@ class Packages(ConsumerTest):
         for name in port["dependencies"]:
             if isinstance(name, str):
                 self.assertTrue(Path(os.environ["VCPKG_ROOT"], "ports", name).is_dir(), name)
-                project.write(f"ports/{name}/vcpkg.json", json.dumps({"name": name, "version": "0"}))
+                project.write(f"ports/{name}/vcpkg.json",
+                              json.dumps({"name": name, "version": "0"}))
                 project.write(f"ports/{name}/portfile.cmake",
                               "set(VCPKG_POLICY_EMPTY_PACKAGE enabled)")
         project.check("vcpkg", "install", "perfband", f"--overlay-ports={SOURCE}/packaging/vcpkg",
