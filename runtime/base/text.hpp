@@ -7,6 +7,8 @@
 
 namespace perfband {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 bool starts_with(std::string_view text, std::string_view prefix);
 bool ends_with(std::string_view text, std::string_view suffix);
 bool contains(std::string_view text, std::string_view part);

@@ -34,19 +34,21 @@ std::vector<Path> baselines_among(const std::map<std::string, std::string>& file
   return found;
 }
 
-std::map<std::string, std::string> origins_in_change(const Workspace& workspace) {
-  return baseline_origins(TestTree(workspace.build()).manifest_path());
+struct TestOrigins {
+  std::map<std::string, std::string> before;  // Empty where no base was built.
+  std::map<std::string, std::string> now;
+};
+
+TestOrigins origins_of_both(const Workspace& workspace) {
+  TestOrigins origins{{}, baseline_origins(TestTree(workspace.build()).manifest_path())};
+  const Path base = base_manifest_file(workspace);
+  if (std::filesystem::exists(base)) origins.before = baseline_origins(base);
+  return origins;
 }
 
-// Empty where no base was built.
-std::map<std::string, std::string> origins_in_base(const Workspace& workspace) {
-  if (!std::filesystem::exists(base_manifest_file(workspace))) return {};
-  return baseline_origins(base_manifest_file(workspace));
-}
-
-std::vector<std::string> deleted_tests(const Workspace& workspace, const BuildRecord& build) {
-  auto gone = origins_in_base(workspace);
-  for (const auto& entry : origins_in_change(workspace)) gone.erase(entry.first);
+std::vector<std::string> deleted_tests(const TestOrigins& origins, const BuildRecord& build) {
+  auto gone = origins.before;
+  for (const auto& entry : origins.now) gone.erase(entry.first);
   for (const auto& [name, old] : build.renamed_tests) gone.erase(old);
   std::vector<std::string> names;
   names.reserve(gone.size());
@@ -54,16 +56,15 @@ std::vector<std::string> deleted_tests(const Workspace& workspace, const BuildRe
   return names;
 }
 
-ExcusedTests excused_tests(const Workspace& workspace, const Arrivals& arrivals,
+ExcusedTests excused_tests(const TestOrigins& origins, const Arrivals& arrivals,
                            const std::optional<BaselineDiff>& diff) {
   const BuildRecord& build = *arrivals.build;
   const BaseRole role = arrivals.plan->base_role;
   ExcusedTests excused;
   excused.all = role == BaseRole::earlier_in_history ||
                 (role == BaseRole::before_adoption && !build.has_base());
-  const auto before = origins_in_base(workspace);
-  const auto now = origins_in_change(workspace);
-  if (!before.empty() && deleted_tests(workspace, build).empty()) {
+  const auto& [before, now] = origins;
+  if (!before.empty() && deleted_tests(origins, build).empty()) {
     for (const auto& [test, origin] : now) {
       if (before.count(test) + build.renamed_tests.count(test) == 0) excused.added.insert(test);
     }
@@ -95,11 +96,11 @@ bool is_listed_in_diff(const std::string& test, const Review& review) {
 void add_evidence_of_base(const Workspace& workspace, const Arrivals& arrivals,
                           const std::string& head, const std::optional<BaselineDiff>& diff,
                           JobEvidence& jobs) {
-  jobs.excused = excused_tests(workspace, arrivals, diff);
-  const auto before = origins_in_base(workspace);
+  const TestOrigins origins = origins_of_both(workspace);
+  jobs.excused = excused_tests(origins, arrivals, diff);
+  const auto& [before, now] = origins;
   if (before.empty()) return;
   // Only the base knows of a folder that no test names any more.
-  const auto now = origins_in_change(workspace);
   const auto files = Repository::holding(".").files_in(head);
   for (const auto& [test, origin] : before) {
     if (now.count(test) != 0 && now.at(test) == origin) continue;
@@ -132,7 +133,7 @@ void describe_base(const Workspace& workspace, const Arrivals& arrivals, Review&
     review.notes.push_back(
         fmt::format("The test {} is new and {} is gone, so the two were paired.", name, old));
   }
-  for (const std::string& test : deleted_tests(workspace, build)) {
+  for (const std::string& test : deleted_tests(origins_of_both(workspace), build)) {
     if (is_listed_in_diff(test, review)) continue;
     review.loosened_by_run.push_back({Effect::loosens, "test deleted", "", "", {}, "", test});
   }

@@ -65,8 +65,7 @@ CsvTable parse_csv(std::string_view text, const std::string& name) {
   if (!contains(text, "\n")) text = with_newlines = replace_all(text, "\r", "\n");
   CsvTable table;
   std::size_t cells = 0;
-  constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-  if (starts_with(text, utf8_mark)) text.remove_prefix(utf8_mark.size());
+  if (starts_with(text, byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   for (unsigned number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));

@@ -11,8 +11,6 @@
 namespace perfband {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 // Parses a text again as far as the value at a path. Only errors need places, so none are stored.
 class PathFinder : private std::streambuf {
  public:

@@ -62,12 +62,9 @@ std::vector<BaselineChange> changes_in(const Acceptance& acceptance) {
   std::vector<BaselineChange> changes;
   changes.reserve(acceptance.slower.size() + acceptance.uncompared.size());
   for (const auto& [name, metric, unit, from, to] : acceptance.slower) {
-    const auto shown = [&unit = unit](double value) {
-      return unit.empty() ? format_number(value) : format_quantity(value, unit);
-    };
-    changes.push_back({Effect::loosens,
-                       metric.empty() ? "slowdown accepted" : "worse " + metric + " accepted",
-                       shown(from), shown(to), relative_change(from, to), name});
+    changes.push_back(
+        {Effect::loosens, metric.empty() ? "slowdown accepted" : "worse " + metric + " accepted",
+         format_quantity(from, unit), format_quantity(to, unit), relative_change(from, to), name});
   }
   for (const std::string& name : acceptance.uncompared) {
     changes.push_back({Effect::loosens, "accepted with no comparison", "", "", {}, name});

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <locale>
 #include <map>
 #include <memory>
 #include <set>
-#include <sstream>
 #include <stdexcept>
+
+#include "json_text.hpp"
 
 namespace perfband {
 namespace {
@@ -54,18 +54,11 @@ void require_sound_axis(const std::string& family, const std::vector<std::string
   if (problem != nullptr) refuse_axis_of(family, shown, problem);
 }
 
-// Fifteen digits give back any that were typed.
-std::string float_text(double number) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(15);
-  text << number;
-  return text.str();
-}
-
 std::vector<std::string> float_texts(const std::vector<double>& numbers) {
   std::vector<std::string> texts(numbers.size());
-  std::transform(numbers.begin(), numbers.end(), texts.begin(), float_text);
+  // Fifteen digits give back any that were typed.
+  std::transform(numbers.begin(), numbers.end(), texts.begin(),
+                 [](double number) { return harness::json_number(number, 15); });
   return texts;
 }
 

@@ -24,10 +24,10 @@ inline std::string json_text(const std::string& text) {
 }
 
 template <typename Number>
-std::string json_number(Number value) {
+std::string json_number(Number value, int digits = 12) {
   std::ostringstream stream;
   stream.imbue(std::locale::classic());
-  stream.precision(12);
+  stream.precision(digits);
   stream << value;
   return stream.str();
 }
