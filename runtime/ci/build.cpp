@@ -35,9 +35,9 @@ void add_work_tree(const Path& repository, const std::string& commit, const Path
       if (std::filesystem::exists(repository / submodule / ".git")) {
         add_work_tree(repository / submodule, entry.substr(7, entry.find(' ', 7) - 7),
                       folder / submodule, notes);
-      } else if (!starts_with(run_git(repository, {"ls-files", "--stage", "--", submodule}),
-                              "160000 ")) {
-        // The change has dropped it. One that the change left empty stays so in the base.
+      } else if (!is_directory(repository / submodule) ||
+                 !std::filesystem::is_empty(repository / submodule)) {
+        // One that the change's checkout left empty is not needed, and stays so in the base.
         run_git(folder, {"submodule", "update", "-q", "--init", "--recursive", "--", submodule});
       }
     } catch (const Error& error) {

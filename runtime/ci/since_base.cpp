@@ -129,6 +129,10 @@ void describe_base(const Workspace& workspace, const Arrivals& arrivals, Review&
     }
   }
   review.notes.insert(review.notes.end(), build.base_notes.begin(), build.base_notes.end());
+  // It may have fallen back to slower code, which would hide a slowdown.
+  if (!build.base_notes.empty()) {
+    review.loosened_by_run.push_back({Effect::loosens, "compared with an incomplete base"});
+  }
   for (const auto& [name, old] : build.renamed_tests) {
     review.notes.push_back(
         fmt::format("The test {} is new and {} is gone, so the two were paired.", name, old));

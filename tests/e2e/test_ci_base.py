@@ -94,7 +94,7 @@ class BaseTest(NoBaselinesTest):
                            .replace('"real_time": 10', '"real_time": 20'))
         setup = "cp source.txt gemm.timings; cp source.txt scan.timings"
         self.check(1, "2 regressed", setup=setup)
-        self.check(0, "2 pass", "setup command failed there",
+        self.check(0, "2 pass", "setup command failed there", "1 change loosens",
                    setup=f"{setup}; mkdir '{self.project.root}/once'")
 
     def test_an_unused_submodule_costs_nothing(self):
@@ -104,8 +104,11 @@ class BaseTest(NoBaselinesTest):
         self.commit()
         self.check(0, "3 pass")
         self.assertNotIn("submodule", self.run_.gate()[1])
+        self.check(0, "without the submodule a", "incomplete base",
+                   setup="[[ $PWD == */source-base ]] || touch a/copied")
+        (self.project.source / "a/copied").unlink()
         self.git("rm", "-q", "a")
-        self.check(0, "3 pass", "without the submodule a")
+        self.check(0, "3 pass", "without the submodule a", "incomplete base")
 
     def test_a_runner_is_set_up_before_it_measures(self):
         tool = self.project.root / "tool"
